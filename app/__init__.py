@@ -1,0 +1,1 @@
+"""The service: routes, store, jobs, settings and command line."""

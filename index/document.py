@@ -1,0 +1,36 @@
+"""Texts and the spans in them. Offsets count code points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    types: tuple[str, ...] = ()
+    """When given, only entities of one of these types are candidates."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    mentions: Sequence[Mention]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    start: int
+    end: int
+    entity_id: str | None
+    """None says that the mention's entity is not in the dictionary."""
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledDocument:
+    id: str
+    text: str
+    labels: Sequence[Label]
+
+    def unlabelled(self) -> Document:
+        return Document(self.text, [Mention(label.start, label.end) for label in self.labels])

@@ -1,0 +1,1 @@
+"""Builds the weights from labelled worlds. Serving imports nothing from here."""

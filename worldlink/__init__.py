@@ -1,0 +1,1 @@
+"""Link mentions in text to the entries of any dictionary."""
