@@ -1,0 +1,46 @@
+"""JSON values from a file, one at a time, with errors that name their place."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from worldlink.index.errors import InputError
+from worldlink.index.formats.limits import MAX_JSON_DEPTH, past_limit
+from worldlink.index.formats.source import Source
+
+
+def json_lines(source: Source) -> Iterator[tuple[str, Any]]:
+    """The place and the value of each line that is not blank."""
+    for number, line in enumerate(source.lines(), 1):
+        if not line.isspace():
+            yield f"line {number}", parse_line(line, number)
+
+
+def parse_line(line: str, number: int) -> Any:
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        detail = f"Line {number}, column {error.pos + 1} is not JSON: {error.msg}. Put one whole object on each line."
+        raise InputError("invalid_file", detail) from None
+    if line.count("[") + line.count("{") > MAX_JSON_DEPTH and _is_deeper(value, MAX_JSON_DEPTH):
+        raise too_deep(number)
+    return value
+
+
+def too_deep(line: int) -> InputError:
+    return past_limit(f"Line {line} nests lists and objects more than {MAX_JSON_DEPTH} deep. Flatten them.")
+
+
+def invalid_record(place: str, error: ValidationError) -> InputError:
+    fault = error.errors(include_input=False)[0]
+    field = f"the field {str(fault['loc'][0])!r}" if fault["loc"] else "the value"
+    return InputError("invalid_entity", f"In {place}, {field} is wrong: {fault['msg']}. Correct it and send it again.")
+
+
+def _is_deeper(value: Any, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_is_deeper(child, depth - 1) for child in children)
