@@ -1,0 +1,41 @@
+# Each target does its own set-up. Options: `make serve ARGS="--port 9000"`, `make install TORCH=cuda PYTHON=python3.12`.
+PYTHON ?= python3
+TORCH ?= auto
+BIN := .venv/bin
+
+.PHONY: install serve test test-full lint format
+
+install: .venv/.dev
+
+serve: .venv/.runtime
+	$(BIN)/worldlink serve --example examples/entities.jsonl $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -m "not slow and not servers" $(ARGS)
+
+# Also the tests that start processes or need OpenSearch and PostgreSQL. `scripts/test-servers stop` ends the servers.
+test-full: .venv/.dev
+	servers="$$(scripts/test-servers start)" && eval "$$servers" && $(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("worldlink needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/pip
+	scripts/install-torch $(BIN)/python $(TORCH)
+	$(BIN)/pip install --editable .
+	touch $@
+
+.venv/.dev: .venv/.runtime
+	$(BIN)/pip install --editable '.[dev]'
+	touch $@
