@@ -1,1 +1,1 @@
-"""The service: routes, store, jobs, settings and command line."""
+"""The service: routes, store, jobs, settings and the command line."""

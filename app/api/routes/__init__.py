@@ -1,0 +1,13 @@
+"""One module for each resource."""
+
+from fastapi import APIRouter
+
+from worldlink.app.api.routes import documents, entities, health, jobs, link, worlds
+
+
+def all_routes() -> APIRouter:
+    routes = APIRouter(generate_unique_id_function=lambda route: route.name)
+    for module in (link, worlds, entities, documents, jobs, health):
+        for router in module.ROUTERS:
+            routes.include_router(router)
+    return routes

@@ -1,0 +1,72 @@
+"""What every route has: a rule of access that is applied before its body is read, and a limit on that body."""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.routing import APIRoute
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from worldlink.app import limits
+from worldlink.app.api.access import Access, check_key
+from worldlink.app.api.bodies import LimitedRequest
+from worldlink.app.service import Service
+
+
+class _AnyId(PathConvertor):
+    regex = r"[\s\S]+"  # An id may hold slashes, and even line breaks.
+
+
+register_url_convertor("id", _AnyId())
+
+
+class GuardedRoute(APIRoute):
+    """A dependency would not do: FastAPI reads the whole body before it runs any."""
+
+    access: ClassVar[Access]
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            check_key(request.app.state.service.settings, request.headers, self.access)
+            if self.body_field:
+                request = LimitedRequest(request, limits.BODY_BYTES, "Split the request.")
+                await request.json()  # Here, because FastAPI would replace the error with a vaguer one.
+            return await handler(request)
+
+        return guarded
+
+
+def router(tag: str, needs: Access) -> APIRouter:
+    class Route(GuardedRoute):
+        access = needs
+
+        def __init__(self, *arguments: Any, openapi_extra: dict[str, Any] | None = None, **options: Any) -> None:
+            keys = {"open": [], "read": ["apiKey", "readKey"], "write": ["apiKey"]}[needs]
+            extra = {"security": [{key: []} for key in keys]} | (openapi_extra or {})
+            super().__init__(*arguments, openapi_extra=extra, **options)
+
+    return APIRouter(tags=[tag], route_class=Route)
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+@dataclass(frozen=True)
+class Page:
+    offset: int
+    limit: int
+
+
+async def _page(
+    offset: Annotated[int, Query(ge=0, le=2**53)] = 0, limit: Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)] = 100
+) -> Page:
+    return Page(offset, limit)
+
+
+TheService = Annotated[Service, Depends(_service)]
+Paging = Annotated[Page, Depends(_page)]
+WorldName = Annotated[str, Path(examples=["example"])]

@@ -1,0 +1,27 @@
+"""The `worldlink` command. Each command does its own heavy imports, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from worldlink.app.cli.serve import serve
+from worldlink.app.cli.worker import worker
+from worldlink.index.errors import WorldlinkError
+
+app = typer.Typer(
+    help="Link mentions in text to the entries of any dictionary.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve)
+app.command()(worker)
+
+
+def main() -> None:
+    try:
+        app(prog_name="worldlink")
+    except WorldlinkError as error:
+        sys.exit(f"Error: {error.detail}")
+    except OSError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,3 @@
+from worldlink.app.cli import main
+
+main()

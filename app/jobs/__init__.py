@@ -1,0 +1,1 @@
+"""Long work, which workers take from the store and run outside the serving process."""

@@ -1,0 +1,1 @@
+"""From a link request to its reply."""

@@ -1,0 +1,37 @@
+"""Turns pydantic's list of faults into one message."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from worldlink.index.errors import InputError
+
+_SINGULAR = {"documents": "document", "mentions": "mention", "entities": "entity"}
+_REMEDIES = {
+    "missing": "Add it.",
+    "extra_forbidden": "Check its spelling against /docs.",
+    "too_long": "Split the request.",
+    "string_too_long": "Shorten or split it.",
+}
+
+
+def explain(errors: Sequence[Mapping[str, Any]], within: Sequence[str | int] = ()) -> InputError:
+    """Names the first fault, counting items from 1: "`start` of mention 2 of document 7 is wrong"."""
+    first = errors[0]
+    place = _place([*within, *first["loc"]])
+    if first["type"] == "json_invalid":
+        return InputError("invalid_json", f"In {place}: {first['msg']}. Send well-formed UTF-8 JSON.")
+    more = f" There are {len(errors) - 1} more faults." if len(errors) > 1 else ""
+    remedy = _REMEDIES.get(first["type"], "Correct it as /docs describes.")
+    return InputError("invalid_request", f"Cannot use {place}: {first['msg']}. {remedy}{more}")
+
+
+def _place(path: Sequence[str | int]) -> str:
+    steps: list[str] = []
+    for before, step in zip([None, *path], path[:6], strict=False):
+        if isinstance(step, str):
+            steps.append(f"`{step[:80]}`")
+        elif before in _SINGULAR:
+            steps[-1] = f"{_SINGULAR[str(before)]} {step + 1}"
+        else:
+            steps.append(f"item {step + 1}")
+    return " of ".join(reversed(steps)) or "the body"

@@ -1,0 +1,104 @@
+"""Worlds, their entities and their documents."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from worldlink.app import limits
+from worldlink.app.schemas.spans import OffsetUnit, Span, Text
+from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.entity import Entity
+from worldlink.index.formats import Columns
+
+_ENTITIES: list[Any] = [
+    {"id": "Q17", "title": "Mercury (element)", "description": "A liquid metal.", "aliases": ["quicksilver", "Hg"]},
+    {"id": "Q3", "title": "Mercury (planet)", "description": "The planet nearest to the Sun."},
+]
+_DOCUMENT: dict[str, Any] = {"text": "Hg is toxic.", "mentions": [{"start": 0, "end": 2, "entity_id": "Q17"}]}
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,62}$", examples=["elements"])]
+
+
+class WorldInfo(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    name: Name
+    revision: int = Field(description="Every change raises it.")
+    entity_count: int
+    document_count: int
+    label_count: int
+    model: str = Field(examples=["base"])
+    created_at: datetime
+    updated_at: datetime
+
+
+class WorldList(BaseModel):
+    worlds: list[WorldInfo]
+
+
+class DictionaryJson(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"name": "elements", "entities": _ENTITIES}]}
+    )
+
+    name: Name | None = Field(None, description="Of a new world.")
+    entities: list[Entity] = Field(min_length=1)
+
+
+class DictionaryForm(BaseModel):
+    name: Name | None = Field(None, description="Of a new world.")
+    file: bytes = Field(json_schema_extra={"format": "binary"})
+    columns: Columns | None = None
+
+
+class EntitiesToPut(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"entities": _ENTITIES}]})
+
+    entities: list[Entity] = Field(max_length=limits.ITEMS_TO_STORE)
+
+
+class EntityPage(BaseModel):
+    entities: list[Entity]
+    total: int = Field(description="In the dictionary, or found by `q`.")
+    revision: int
+
+
+class LabelledSpan(Span):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    entity_id: str | None = Field(description="Null says that the entity is not in the dictionary.")
+
+
+class DocumentToStore(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = Field(None, min_length=1, description="Defaults to a hash of the text.")
+    text: Text
+    mentions: list[LabelledSpan] | None = None
+
+
+class DocumentsToPut(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"documents": [_DOCUMENT]}]})
+
+    documents: list[DocumentToStore] = Field(max_length=limits.ITEMS_TO_STORE)
+    offsets: OffsetUnit = "codepoint"
+
+
+class DocumentsStored(WorldInfo):
+    ids: list[str] = Field(description="Of the documents sent, in their order.")
+
+
+class StoredDocument(BaseModel):
+    id: str
+    text: str
+    mentions: list[Label] = Field(description="Offsets count code points.")
+
+    @classmethod
+    def of(cls, document: LabelledDocument) -> Self:
+        return cls(id=document.id, text=document.text, mentions=list(document.labels))
+
+
+class DocumentPage(BaseModel):
+    documents: list[StoredDocument]
+    total: int
+    revision: int

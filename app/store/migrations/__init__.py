@@ -1,0 +1,1 @@
+"""Alembic migrations, run at start. Each must work on both databases."""

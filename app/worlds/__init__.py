@@ -1,0 +1,1 @@
+"""What can be done with a world, above the store and below HTTP."""

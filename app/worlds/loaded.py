@@ -1,0 +1,90 @@
+"""The worlds that this process holds open, each following the store's logs."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from worldlink.app.store import documents, entities, worlds
+from worldlink.app.store.blobs import BlobGoneError
+from worldlink.app.store.worlds import WorldRow
+from worldlink.app.worlds.storage import Storage
+from worldlink.models.linker import World
+from worldlink.models.memory import LabelMemory
+
+
+@dataclass(frozen=True)
+class LoadedWorld:
+    row: WorldRow
+    world: World
+
+
+@dataclass
+class _Slot:
+    loaded: LoadedWorld | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def as_of(self, row: WorldRow) -> LoadedWorld | None:
+        """What is loaded, if it is no older than `row`."""
+        loaded = self.loaded
+        is_current = loaded and loaded.row.generation == row.generation and loaded.row.revision >= row.revision
+        return loaded if is_current else None
+
+
+class LoadedWorlds:
+    """Keeps the most recently used. A request that holds a world goes on with it after it is evicted."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def current(self, name: str) -> LoadedWorld:
+        """Has every change acknowledged before the call. When there is none to fetch, it costs one query."""
+        with self._storage.database.read() as connection:
+            row = worlds.get(connection, name)
+        slot = self._slot(row.id)
+        if loaded := slot.as_of(row):
+            return loaded
+        with slot.lock:
+            slot.loaded = slot.as_of(row) or self._catch_up(slot.loaded, row)
+            return slot.loaded
+
+    def prune(self) -> None:
+        with self._storage.database.read() as connection:
+            alive = {row.id for row in worlds.ready(connection)}
+        with self._lock:
+            for world_id in self._slots.keys() - alive:
+                del self._slots[world_id]
+
+    def _slot(self, world_id: str) -> _Slot:
+        with self._lock:
+            slot = self._slots[world_id] = self._slots.pop(world_id, None) or _Slot()
+            if len(self._slots) > self._storage.settings.loaded_worlds:
+                self._slots.popitem(last=False)
+            return slot
+
+    def _catch_up(self, old: LoadedWorld | None, seen: WorldRow) -> LoadedWorld:
+        if old and old.row.generation == seen.generation:
+            dictionary, since = old.world.dictionary, old.row.revision
+        else:
+            dictionary, since = self._storage.generations.dictionary(seen), 0
+        with self._storage.database.snapshot() as connection:
+            row = worlds.get(connection, seen.name)
+            if row.generation != seen.generation:
+                raise BlobGoneError
+            edits = entities.read_edits(connection, row.id, after=since, through=row.revision)
+            memory = _memory(connection, old, row)
+        return LoadedWorld(row, World(dictionary.edited(edits) if edits else dictionary, memory))
+
+
+def _memory(connection: Connection, old: LoadedWorld | None, row: WorldRow) -> LabelMemory:
+    if old is None or old.row.revision < row.swept_revision:
+        return LabelMemory().updated(documents.added_after(connection, row.id, 0))
+    removed = list(documents.removed_after(connection, row.id, old.row.revision))
+    added = list(documents.added_after(connection, row.id, old.row.revision))
+    return old.world.memory.updated(added, removed) if added or removed else old.world.memory
