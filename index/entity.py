@@ -17,7 +17,8 @@ class Entity(BaseModel):
     description: str = ""
     aliases: list[str] = Field(default_factory=list, description="Other names for exactly this entity.")
     related_names: list[str] = Field(
-        default_factory=list, description="Broader, narrower or related terms: they help to find it, but do not name it."
+        default_factory=list,
+        description="Broader, narrower or related terms: they help to find it, but do not name it.",
     )
     types: list[str] = Field(default_factory=list)
     url: str | None = None

@@ -1,0 +1,111 @@
+"""From mentions to the entities worth a closer look: the paper's BM25, or the hybrid of several channels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from worldlink.index.arrays import Floats, Ints, Ragged, grouped, owners, spans
+from worldlink.index.dictionary import Dictionary
+from worldlink.index.mentions import Mentions
+from worldlink.index.search import FIELDS, KEY, MAX_CLAUSES, NAME, TEXT, TYPE, Field, Queries
+
+_CONTEXT_REACH, _OPENING_WORDS, _CONTEXT_WORDS = 24, 6, 10
+
+
+class Clauses(NamedTuple):
+    """Terms to look for in one field, each for the query of its mention."""
+
+    field: Field
+    mentions: Ints
+    terms: Ints
+    boosts: Floats | float
+
+
+@dataclass(frozen=True)
+class Channel:
+    clauses: Callable[[Mentions], Iterator[Clauses]]
+    limit: int
+
+
+def _words(mentions: Mentions) -> tuple[Ints, Ints]:
+    """The words of every wording: their mentions and their terms."""
+    words = mentions.spoken.wordings.words
+    return owners(mentions.spoken.starts)[owners(words.starts)], words.values
+
+
+def as_written(mentions: Mentions) -> Iterator[Clauses]:
+    """The mention's own words against the whole entry."""
+    words = mentions.spoken.wordings.words.take(mentions.spoken.starts[:-1])
+    yield Clauses(TEXT, owners(words.starts), words.values, 1.0)
+
+
+def by_name(mentions: Mentions) -> Iterator[Clauses]:
+    """Whole names, acronyms and codes; the words of names; words that are spelled alike or mean the same."""
+    keys, of_wording = mentions.spoken.wordings.keys, owners(mentions.spoken.starts)
+    for key, boost in ((keys.folded, 2.0), (keys.unordered, 2.0), (keys.joined, 2.0), (keys.initials, 0.5)):
+        yield Clauses(KEY, of_wording, key, boost)
+    of_word, terms = _words(mentions)
+    yield Clauses(NAME, of_word, terms, 1.0)
+    yield from _resembling(mentions, 0.6)
+
+
+def _resembling(mentions: Mentions, boost: float) -> Iterator[Clauses]:
+    terms, spelling, meaning = mentions.spoken.neighbours
+    of_neighbour = np.repeat(_words(mentions)[0], terms.shape[1])
+    yield Clauses(NAME, of_neighbour, terms.ravel(), boost * np.maximum(spelling, meaning).ravel() ** 2)
+
+
+def by_description(mentions: Mentions) -> Iterator[Clauses]:
+    """Entries that speak of the mention's words, whatever they are called."""
+    yield Clauses(TEXT, *_words(mentions), 1.0)
+
+
+def by_context(mentions: Mentions) -> Iterator[Clauses]:
+    """Among the many that the mention could name, those that share rare words with its surroundings."""
+    yield Clauses(NAME, *_words(mentions), 3.0)
+    yield Clauses(TEXT, *_words(mentions), 1.5)
+    texts, places = mentions.texts, mentions.places
+    if not len(texts.rarity):
+        return
+    opening, end = texts.words.starts[places.texts, None], texts.words.starts[places.texts + 1, None]
+    firsts, ends, steps = places.firsts[:, None], places.ends[:, None], np.arange(_CONTEXT_REACH)
+    words = np.hstack([firsts - 1 - steps, ends + steps, opening + steps[:_OPENING_WORDS]])
+    nearness = np.concatenate([20 / (20 + steps), 20 / (20 + steps), np.full(_OPENING_WORDS, 0.8)])
+    is_context = (words >= opening) & (words < end) & ((words < firsts) | (words >= ends))
+    rarity = np.where(is_context, texts.rarity.take(words, mode="clip"), 0)
+    # Words that most entries hold say little, and their posting lists are the longest. Those of none say nothing.
+    worth = np.where(rarity > 0.2, rarity * nearness, 0)
+    best = np.argsort(-worth, axis=1, kind="stable")[:, :_CONTEXT_WORDS]
+    terms = texts.words.values.take(np.take_along_axis(words, best, 1), mode="clip")
+    boosts = 0.5 * nearness[best] * (np.take_along_axis(worth, best, 1) > 0)
+    yield Clauses(TEXT, np.repeat(np.arange(len(mentions)), _CONTEXT_WORDS), terms.ravel(), boosts.ravel())
+
+
+PAPER = (Channel(as_written, 64),)
+HYBRID = (Channel(by_name, 48), Channel(by_description, 12), Channel(by_context, 24))
+
+
+def find_candidates(dictionary: Dictionary, mentions: Mentions, channels: Sequence[Channel]) -> Ragged:
+    """For each mention, the numbers of the entities that any channel found, in the order of the channels."""
+    queries = _queries(mentions, channels)
+    found = [(segment.searcher.search(queries, segment.hidden), segment.offset) for segment in dictionary.segments]
+    of_hit = np.concatenate([owners(hits.starts) % len(mentions) for hits, _ in found])
+    numbers = np.concatenate([hits.rows + offset for hits, offset in found]).astype(np.int64)
+    firsts = np.sort(np.unique(of_hit << 32 | numbers, return_index=True)[1])
+    return grouped(of_hit[firsts], numbers[firsts], len(mentions))
+
+
+def _queries(mentions: Mentions, channels: Sequence[Channel]) -> Queries:
+    types = Clauses(TYPE, owners(mentions.types.starts), mentions.types.values, 1.0)
+    parts = [(n * len(mentions), c) for n, channel in enumerate(channels) for c in (types, *channel.clauses(mentions))]
+    of_clause = np.concatenate([first + clauses.mentions for first, clauses in parts])
+    terms = np.concatenate([clauses.terms for _, clauses in parts])
+    fields = np.concatenate([np.full(len(clauses.terms), FIELDS.index(clauses.field)) for _, clauses in parts])
+    boosts = np.concatenate([np.full(len(clauses.terms), clauses.boosts, np.float32) for _, clauses in parts])
+    useful = np.flatnonzero((terms != 0) & (boosts > 0))
+    starts, order = grouped(of_clause[useful], useful, len(channels) * len(mentions))
+    starts, kept = spans(starts[:-1], np.minimum(starts[1:], starts[:-1] + MAX_CLAUSES))
+    order, limits = order[kept], np.repeat([channel.limit for channel in channels], len(mentions))
+    return Queries(starts, terms[order], fields[order], boosts[order], limits)

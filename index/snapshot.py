@@ -1,0 +1,150 @@
+"""Everything that linking needs to know of a fixed list of entities, in arrays that a file can hold."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from worldlink.index.analysis import NUMBER, SIGN, Words
+from worldlink.index.array_file import open_arrays, save_arrays
+from worldlink.index.arrays import Floats, Ints, Ragged, concatenate, owners
+from worldlink.index.entity import Entity
+from worldlink.index.entries import Entries, key_bags, name_bags, read_entries, text_bags, type_bags
+from worldlink.index.hashing import Table
+from worldlink.index.lexicon import Lexicon
+from worldlink.index.phrases import Citations, Phrases, find_names
+from worldlink.index.search import Bags
+from worldlink.index.statistics import Counts, cited_names, count, rarity
+from worldlink.index.vectors import StaticVectors
+
+LAYOUT = 1
+"""Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
+_CHUNK_CHARACTERS = 1 << 20
+
+
+def fingerprint(vectors: StaticVectors) -> str:
+    return hashlib.sha256(f"{LAYOUT} {vectors.digest}".encode()).hexdigest()[:12]
+
+
+class Statistics(NamedTuple):
+    in_entries: Counts
+    in_names: Counts
+    cited: Counts
+    """For each name, the descriptions that hold it."""
+    cited_capitalised: Counts
+
+
+class Weights(NamedTuple):
+    """Statistics laid beside the entries' own arrays, so that reading an entry needs no look-up."""
+
+    name_words: Floats
+    description_words: Floats
+    citations: Floats
+    times_cited: Ints
+    """For each name."""
+    times_cited_capitalised: Ints
+    bearers: Ints
+    """For each name, the entities that have it."""
+
+
+class Contents(NamedTuple):
+    entries: Entries
+    ids: Table
+    lexicon: Lexicon
+    phrases: Phrases
+    citations: Citations
+    """The names in each description."""
+    statistics: Statistics
+    weights: Weights
+
+
+class Snapshot:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self.entries, self.ids, self.lexicon, self.phrases, self.citations, self.statistics, self.weights = contents
+
+    @classmethod
+    def build(
+        cls,
+        entities: Iterable[Entity],
+        vectors: StaticVectors,
+        progress: Callable[[int], None] = lambda done: None,
+        base: "Snapshot | None" = None,
+    ) -> "Snapshot":
+        """Ids must be distinct. A snapshot of edits takes its `base`'s names and statistics into account."""
+        entries, lexicon = _read(entities, vectors, progress)
+        phrases = Phrases.build(entries.names, owners(entries.starts))
+        known = [phrases, base.phrases] if base else [phrases]
+        citations = find_names(entries.descriptions, entries.description_shapes, *known)
+        keys = [text_bags(entries).terms, name_bags(entries).terms, *(cited_names(citations, c) for c in (False, True))]
+        statistics = Statistics(*(Counts.of(k, len(entries.codes)) for k in keys))
+        weights = _weigh(entries, citations, known, [statistics, base.statistics] if base else [statistics])
+        return cls(Contents(entries, Table.of(entries.id_keys), lexicon, phrases, citations, statistics, weights))
+
+    @classmethod
+    def open(cls, path: Path) -> "Snapshot":
+        return cls(open_arrays(Contents, path))
+
+    def save(self, path: Path) -> None:
+        save_arrays(self._contents, path)
+
+    def __len__(self) -> int:
+        return len(self.entries.codes)
+
+    @property
+    def bags(self) -> Sequence[Bags]:
+        return [bags(self.entries) for bags in (key_bags, name_bags, text_bags, type_bags)]
+
+    def entity(self, row: int) -> Entity:
+        return Entity.model_validate_json(self.entries.records.row(row).tobytes())
+
+
+def _read(
+    entities: Iterable[Entity], vectors: StaticVectors, progress: Callable[[int], None]
+) -> tuple[Entries, Lexicon]:
+    parts, words, done = [], [], 0
+    for chunk in _chunks(entities):
+        entries, name_words = read_entries(chunk, vectors)
+        parts.append(entries)
+        words.append(_distinct_words(name_words))
+        done += len(chunk)
+        progress(done)
+    terms, uses, letters = (concatenate(column) for column in zip(*words, strict=True))
+    distinct, firsts, word = np.unique(terms, return_index=True, return_inverse=True)
+    order = np.argsort(-np.bincount(word, uses), kind="stable")
+    return concatenate(parts), Lexicon.build(distinct[order], letters.take(firsts[order]), vectors)
+
+
+def _chunks(entities: Iterable[Entity]) -> Iterator[list[Entity]]:
+    """At least one. Analysis needs many times the room of its text, so it takes a part at a time."""
+    chunk: list[Entity] = []
+    size = 0
+    for entity in entities:
+        if size > _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(entity)
+        size += 100 + len(entity.description) + sum(map(len, entity.aliases))
+    yield chunk
+
+
+def _distinct_words(words: Words) -> tuple[Ints, Ints, Ragged]:
+    """Terms, their uses and their letters. Numbers and signs are left out: one that is nearly right is wrong."""
+    kept = np.flatnonzero((words.shapes & (NUMBER | SIGN)) == 0)
+    terms, firsts, uses = np.unique(words.terms[kept], return_index=True, return_counts=True)
+    return terms, uses, words.letters.take(kept[firsts])
+
+
+def _weigh(entries: Entries, citations: Citations, phrases: list[Phrases], parts: list[Statistics]) -> Weights:
+    in_entries, _, cited, cited_capitalised = zip(*parts, strict=True)
+    cores = entries.names.keys.core
+    return Weights(
+        name_words=rarity(in_entries, entries.names.words.values),
+        description_words=rarity(in_entries, entries.descriptions.values),
+        citations=rarity(cited, citations.phrases),
+        times_cited=count(cited, cores),
+        times_cited_capitalised=count(cited_capitalised, cores),
+        bearers=np.max([np.append(p.bearers, 1)[p.table.find(cores)] for p in phrases], axis=0),
+    )

@@ -1,0 +1,55 @@
+"""A dictionary with labelled documents, read from a folder, to train on or to measure on."""
+
+import gzip
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+
+from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.entity import Entity
+from worldlink.index.errors import InputError
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class LabelledWorld:
+    name: str
+    entities: list[Entity]
+    documents: list[LabelledDocument]
+
+    @classmethod
+    def read(cls, folder: Path, *splits: str) -> "LabelledWorld":
+        """From `entities.jsonl` and the first of `splits` that the folder has. Either may be gzipped."""
+        entities = list(_records(folder, ["entities"], Entity.model_validate))
+        return cls(folder.resolve().name, entities, list(_records(folder, splits, _document)))
+
+
+def _document(record: Any) -> LabelledDocument:
+    labels = [
+        Label(m["start"], m["end"], None if m["entity_id"] is None else str(m["entity_id"])) for m in record["mentions"]
+    ]
+    for label in labels:
+        if not 0 <= label.start < label.end <= len(record["text"]):
+            raise ValueError(f"the span {label.start}:{label.end} is empty or outside the text")
+    return LabelledDocument(str(record.get("id", "")), record["text"], labels)
+
+
+def _records(folder: Path, stems: Sequence[str], parse: Callable[[Any], Record]) -> Iterator[Record]:
+    paths = [
+        path for stem in stems for path in (folder / f"{stem}.jsonl", folder / f"{stem}.jsonl.gz") if path.exists()
+    ]
+    if not paths:
+        wanted = " or ".join(f"{stem}.jsonl" for stem in stems)
+        raise InputError("invalid_world", f"{folder} has no {wanted}, plain or gzipped. Name the folder of one world.")
+    with (gzip.open if paths[0].suffix == ".gz" else open)(paths[0], "rt", encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield parse(orjson.loads(line))
+            except (ValueError, KeyError, TypeError) as error:
+                problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+                raise InputError("invalid_world", f"Mend line {number} of {paths[0]}: {problem}.") from error
