@@ -22,7 +22,7 @@ ROLES = SINGLE_ROLES + LIST_ROLES
 
 
 class Columns(BaseModel):
-    """A column is given by its name, in any case, or its number from 1. What is left out is worked out from the file."""
+    """A column is given by its name, in any case, or its number from 1. The reader chooses what is left out."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -42,6 +42,7 @@ class Columns(BaseModel):
     )
     encoding: str | None = Field(default=None, description="Of a table or an OBO file, such as cp1252.")
     language: str | None = Field(default=None, description="The language of titles, in SKOS and OWL, such as de.")
+    individuals: bool | None = Field(default=None, description="Whether an ontology's individuals are entities.")
 
     @field_validator("encoding")
     @classmethod

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from worldlink.index.document import LabelledDocument
+from worldlink.index.errors import InputError
 from worldlink.index.formats.columns import Columns
 from worldlink.index.formats.report import ReadReport
 from worldlink.index.formats.source import Source
@@ -16,6 +18,8 @@ class Reader(ABC):
     source: Source
     columns: Columns
     report: ReadReport
+    resources: ExitStack
+    """Closed when the reading ends."""
 
     @abstractmethod
     def entities(self) -> Iterator[Placed]: ...
@@ -23,3 +27,12 @@ class Reader(ABC):
     def documents(self) -> Iterator[LabelledDocument]:
         """Called once `entities` is exhausted."""
         return iter(())
+
+
+@contextmanager
+def naming_the_file(source: Source) -> Iterator[None]:
+    """Among several files, a line or a row is no place without its file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.code, f"{source.name}: {error.detail}") from None

@@ -1,5 +1,6 @@
 """One reading of a dictionary: unpack, tell the format, stream the entities, check their ids, and report."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
@@ -10,10 +11,14 @@ from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats.archives import sources_in
 from worldlink.index.formats.columns import Columns
-from worldlink.index.formats.detection import format_of, reader_for
-from worldlink.index.formats.reader import Reader
+from worldlink.index.formats.detection import ZESHEL_MENTIONS, format_of, reader_for
+from worldlink.index.formats.reader import Reader, naming_the_file
 from worldlink.index.formats.report import SHOWN, ReadReport
+from worldlink.index.formats.source import Source
 from worldlink.index.formats.unique_ids import Placed, distinct
+
+# What comes along in an archive, and would pass for a list of names.
+_PAPERWORK = re.compile(r"(?i)(^|/)(readme|licen[cs]e|copying|notice|changelog|citation)(\.\w+)?$|\.(md|rst|ya?ml|py)$")
 
 
 def read_dictionary(
@@ -34,14 +39,19 @@ class Reading:
         self._path = path
         self._name = name
         self._columns = columns
-        self._remembered = remembered
+        self._remembered = None if columns else remembered
+        self._readers: list[Reader] = []
+        self._resources = ExitStack()
 
     def entities(self) -> Iterator[Entity]:
-        for entity in self._as_remembered():
-            if self.report.entity_count < SHOWN:
-                self.report.first_entities.append(entity)
-            self.report.entity_count += 1
-            yield entity
+        with ExitStack() as on_failure:
+            on_failure.push(self._resources)
+            for entity in self._as_remembered():
+                if self.report.entity_count < SHOWN:
+                    self.report.first_entities.append(_abridged(entity))
+                self.report.entity_count += 1
+                yield entity
+            on_failure.pop_all()
 
     def documents(self) -> Iterator[LabelledDocument]:
         with self._resources:
@@ -51,20 +61,57 @@ class Reading:
                 yield document
 
     def _as_remembered(self) -> Iterator[Entity]:
-        entities = self._read(self._columns or self._remembered or Columns())
+        entities = distinct(self._placed(self._columns or self._remembered or Columns()), self.report)
         try:
             return chain([next(entities)], entities)
         except InputError as error:
-            if error.code != "unknown_column" or self._columns or not self._remembered:
+            if error.code != "unknown_column" or not self._remembered:
                 raise
-        self.report.note("The file lacks a column that was read last time, so its columns were chosen afresh.")
-        return self._read(Columns())
+        self.report = ReadReport(notes=["The file lacks a column read last time, so its columns were chosen afresh."])
+        return distinct(self._placed(Columns()), self.report)
 
-    def _read(self, columns: Columns) -> Iterator[Entity]:
-        self._resources = ExitStack()
-        self._readers: list[Reader] = []
-        for source in sources_in(self._path, self._name, self._resources):
-            self.report.format = format_of(source)
-            self._readers.append(reader_for(self.report.format)(source, columns, self.report))
-        placed: Iterator[Placed] = chain.from_iterable(reader.entities() for reader in self._readers)
-        return distinct(placed, self.report)
+    def _placed(self, columns: Columns) -> Iterator[Placed]:
+        formats = self._formats(sources_in(self._path, self._name, self._resources))
+        self._readers = self._readers_for(formats, columns)
+        if len(self._readers) == 1:
+            yield from self._readers[0].entities()
+            return
+        for reader in self._readers:
+            with naming_the_file(reader.source):
+                for placed in reader.entities():
+                    yield placed._replace(place=f"{placed.place} of {reader.source.name}")
+        # What was chosen for one of several files may not suit the others.
+        self.report.columns = None if columns == Columns() else columns
+
+    def _formats(self, sources: list[Source]) -> dict[Source, str]:
+        formats = {}
+        for source in sources:
+            try:
+                if len(sources) > 1 and _PAPERWORK.search(source.name):
+                    self.report.skip("is a file that holds no dictionary", source.name)
+                else:
+                    formats[source] = format_of(source)
+            except InputError as error:
+                if len(sources) == 1 or error.code != "unsupported_format":
+                    raise
+                self.report.skip("is a file in a format that is not read", source.name)
+        return formats
+
+    def _readers_for(self, formats: dict[Source, str], columns: Columns) -> list[Reader]:
+        if mentions := [source for source, name in formats.items() if name == ZESHEL_MENTIONS]:
+            from worldlink.index.formats.zeshel import ZeshelReader
+
+            documents = [source for source, name in formats.items() if name in ("json", "jsonl")]
+            if not documents:
+                detail = f"{mentions[0].name} holds ZESHEL's mentions. Send a zip of both documents/ and mentions/."
+                raise InputError("invalid_file", detail)
+            self.report.format = "zeshel"
+            return [ZeshelReader(mentions[0], columns, self.report, self._resources, documents, mentions)]
+        self.report.format = ", ".join(dict.fromkeys(formats.values()))
+        return [reader_for(name)(source, columns, self.report, self._resources) for source, name in formats.items()]
+
+
+def _abridged(entity: Entity) -> Entity:
+    """A wiki's article would swamp the report."""
+    description = entity.description if len(entity.description) <= 500 else f"{entity.description[:499]}…"
+    return entity.model_copy(update={"description": description})

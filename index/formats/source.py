@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,21 +40,38 @@ class Source:
         """The first characters, as far as telling formats apart needs them."""
         return self.head.decode(self.unicode_encoding, "replace").lstrip("\ufeff \t\r\n")
 
+    def detect_encoding(self) -> str:
+        """For the formats that allow any. The first letter beyond ASCII may be far down, so those blocks are shown."""
+        import chardet
+
+        if self.unicode_encoding != "utf-8":
+            return self.unicode_encoding
+        sample = bytearray()
+        with self.open() as stream:
+            while len(sample) < HEAD_BYTES and (block := stream.read(4096) + stream.readline(MB)):
+                sample += b"" if block.isascii() else block
+        usual = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+        found = chardet.detect(sample, encoding_era=usual, max_bytes=len(sample) + 1, prefer_superset=True)
+        return (found["encoding"] or "utf-8").lower()
+
     @contextmanager
     def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
         with self.open() as stream:
             try:
-                yield io.TextIOWrapper(stream, encoding or self.unicode_encoding)
+                text = io.TextIOWrapper(stream, encoding or self.unicode_encoding)
+            except LookupError:
+                raise InputError("invalid_file", f"The encoding {encoding!r} is unknown. Use UTF-8.") from None
+            try:
+                with text:
+                    yield text
             except UnicodeError as error:
                 raise self._undecodable(encoding, error) from None
 
-    def lines(self, encoding: str | None = None) -> Iterator[str]:
+    def lines(self, encoding: str | None = None) -> Generator[str, None, None]:
         with self.text(encoding) as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), 1):
                 if len(line) == MAX_RECORD_CHARACTERS:
-                    raise past_limit(
-                        f"Line {number} is over {MAX_RECORD_CHARACTERS // MB} MB. Put one entity on a line."
-                    )
+                    raise past_limit(f"Line {number} is over {MAX_RECORD_CHARACTERS // MB} MB. Split it.")
                 yield line
 
     def _undecodable(self, encoding: str | None, error: UnicodeError) -> InputError:

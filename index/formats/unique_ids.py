@@ -7,6 +7,8 @@ from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats.report import ReadReport
 
+_TABLE_REMEDY = ', or say in `columns` which column holds "aliases", or that there is no id: {"id": ""}'
+
 
 class Placed(NamedTuple):
     """An entity and where it stands, such as "row 12"."""
@@ -37,7 +39,7 @@ def distinct(entities: Iterable[Placed], report: ReadReport) -> Iterator[Entity]
                 raise InputError(
                     "duplicate_id",
                     f"{place[0].upper()}{place[1:]} repeats the id {entity.id[:200]!r} of {places[entity.id]} with "
-                    "other contents. Give each entity its own id.",
+                    f"other contents. Give each entity its own id{_TABLE_REMEDY if place.startswith('row') else ''}.",
                 )
             title = free_id = entity.id
             while free_id in places:
@@ -51,9 +53,7 @@ def distinct(entities: Iterable[Placed], report: ReadReport) -> Iterator[Entity]
     if not places:
         skipped = "; ".join(f"{skipped.reason}: {skipped.count}" for skipped in report.skipped)
         reasons = f" (left out: {skipped})" if skipped else ""
-        raise InputError(
-            "empty_dictionary", f"The dictionary has no entities{reasons}. Send at least one with a title."
-        )
+        raise InputError("empty_dictionary", f"The dictionary has no entities{reasons}. Send at least one.")
 
 
 def _content_hash(entity: Entity) -> int:
