@@ -45,7 +45,7 @@ def router(tag: str, needs: Access) -> APIRouter:
 
         def __init__(self, *arguments: Any, openapi_extra: dict[str, Any] | None = None, **options: Any) -> None:
             keys = {"open": [], "read": ["apiKey", "readKey"], "write": ["apiKey"]}[needs]
-            extra = {"security": [{key: []} for key in keys]} | (openapi_extra or {})
+            extra: dict[str, Any] = {"security": [{key: []} for key in keys]} | (openapi_extra or {})
             super().__init__(*arguments, openapi_extra=extra, **options)
 
     return APIRouter(tags=[tag], route_class=Route)

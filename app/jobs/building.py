@@ -8,6 +8,7 @@ from typing import Any
 from worldlink.app.jobs.attempt import Attempt
 from worldlink.app.jobs.comparison import Comparison
 from worldlink.app.jobs.source import Source
+from worldlink.app.schedule import try_chore
 from worldlink.app.schemas.jobs import JobResult
 from worldlink.app.store import documents, entities, worlds
 from worldlink.app.store.blobs import BlobWriter
@@ -123,4 +124,4 @@ def _switch(attempt: Attempt, snapshot: Snapshot, result: JobResult, **columns: 
         world = update(connection, world, generation=job.attempt, entity_count=count, **columns)
         attempt.succeed(connection, result.model_copy(update={"entity_count": count, "revision": world.revision}))
         merge_if_due(connection, attempt.storage.settings, world)
-    attempt.storage.generations.publish(world.name, world.generation)
+    try_chore(partial(attempt.storage.generations.publish, world.name, world.generation))

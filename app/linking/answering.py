@@ -1,14 +1,13 @@
-"""Answers link requests. Replies are plain dicts for orjson: a mention may have 64 candidates."""
+"""Answers link requests."""
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from worldlink.app import limits
-from worldlink.app.errors import Problem, StatusError
+from worldlink.app.errors import Problem
+from worldlink.app.linking.documents import Json, checked_document, linked_mentions
 from worldlink.app.linking.queue import Turn
-from worldlink.app.linking.spans import Spans
-from worldlink.app.schemas.link import BatchRequest, DocumentToLink, LinkOptions, LinkRequest, Malformed
+from worldlink.app.schemas.link import BatchRequest, LinkOptions, LinkRequest, Malformed
 from worldlink.app.schemas.validation import explain
 from worldlink.app.service import Service
 from worldlink.app.store import jobs, worlds
@@ -21,32 +20,28 @@ from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError, UnavailableError
 from worldlink.models.linker import Link, Options
 
-Json = dict[str, Any]
-
 
 def answer_one(service: Service, request: LinkRequest, turn: Turn) -> Json:
-    _check_size([request])
-    document = _checked(request, request, "")
+    document = checked_document(request, request, "")
     reply, (links,) = _answer(service, request, [document], turn)
-    return reply | {"mentions": _mentions(request, document, links)}
+    return reply | {"mentions": linked_mentions(request, document, links)}
 
 
 def answer_batch(service: Service, request: BatchRequest, turn: Turn) -> Json:
-    _check_size(request.documents)
     answers: list[Json] = [{} if sent.id is None else {"id": sent.id} for sent in request.documents]
     good = []
     for index, (sent, answer) in enumerate(zip(request.documents, answers, strict=True)):
         try:
             if isinstance(sent, Malformed):
                 raise explain(sent.errors, ("documents", index))
-            good.append((sent, _checked(sent, request, f" of document {index + 1}"), answer))
+            good.append((sent, checked_document(sent, request, f" of document {index + 1}"), answer))
         except InputError as error:
             if request.on_error == "fail":
                 raise
             answer.update(mentions=[], error=Problem.of(error).model_dump())
     reply, links = _answer(service, request, [document for _, document, _ in good], turn)
     for (sent, document, answer), found in zip(good, links, strict=True):
-        answer["mentions"] = _mentions(sent, document, found)
+        answer["mentions"] = linked_mentions(sent, document, found)
     return reply | {"documents": answers}
 
 
@@ -55,25 +50,6 @@ def search(service: Service, name: str, query: str, turn: Turn) -> tuple[WorldRo
     document = Document(query, [Mention(0, len(query))])
     loaded, ((link,),) = _link(service, name, [document], Options(mode="fast", top_k=limits.CANDIDATES), turn)
     return loaded.row, list(filter(None, map(loaded.world.dictionary.get, dict.fromkeys([query, *link.ids]))))
-
-
-def _check_size(documents: Sequence[DocumentToLink | Malformed]) -> None:
-    count = sum(len(sent.mentions or ()) for sent in documents if isinstance(sent, DocumentToLink))
-    if count > limits.MENTIONS:
-        detail = f"The request has {count:,} mentions, and the limit is {limits.MENTIONS:,}. Split it."
-        raise StatusError(413, "too_many_mentions", detail)
-
-
-def _checked(sent: DocumentToLink, options: LinkOptions, place: str) -> Document:
-    if sent.mentions is None:
-        detail = f"`mentions`{place} is missing, and this release does not find mentions itself. Send their offsets."
-        raise InputError("mentions_required", detail)
-    spans = Spans(sent.text, options.offsets, place)
-    mentions = [
-        Mention(*spans.locate(mention, number), types=tuple(mention.types or options.types or ()))
-        for number, mention in enumerate(sent.mentions, 1)
-    ]
-    return Document(sent.text, mentions)
 
 
 def _answer(
@@ -106,22 +82,3 @@ def _link(
             jobs.submit_once(connection, "reindex", world)
         detail = f"The search server has lost this world's index. It is being rebuilt: see GET /jobs?world={name}."
         raise UnavailableError("index_rebuilding", detail) from None
-
-
-def _mentions(sent: DocumentToLink, document: Document, links: Sequence[Link]) -> list[Json]:
-    answers = []
-    for span, mention, link in zip(sent.mentions or (), document.mentions, links, strict=True):
-        candidates = [
-            {"id": entity_id, "title": title, "confidence": confidence}
-            for entity_id, title, confidence in zip(link.ids, link.titles, link.confidences, strict=True)
-        ]
-        answers.append(
-            {
-                "start": span.start,
-                "end": span.end,
-                "text": document.text[mention.start : mention.end],
-                "entity": candidates[0] if link.accepted else None,
-                "candidates": candidates,
-            }
-        )
-    return answers

@@ -13,6 +13,8 @@ from worldlink.app.errors import AbandonedError, StatusError
 from worldlink.models.linker import Observer
 
 T = TypeVar("T")
+# A request keeps its turn at least this long, so a short one waits only once.
+_TURN_SECONDS = 0.01
 
 
 class _Seats:
@@ -49,8 +51,8 @@ class Turn:
 
     def __enter__(self) -> None:
         start = time.perf_counter()
-        self._seats.take()
-        self._observer.stage("queue", time.perf_counter() - start)
+        self._take_seat()
+        self._observer.stage("queue", self._seated_at - start)
         if self.abandoned:
             self._seats.leave()
             raise AbandonedError
@@ -60,10 +62,15 @@ class Turn:
 
     def checkpoint(self) -> None:
         """Goes to the back of the queue, if there is one, and drops the work if its client has gone."""
-        self._seats.leave()
-        self._seats.take()
+        if time.perf_counter() - self._seated_at > _TURN_SECONDS:
+            self._seats.leave()
+            self._take_seat()
         if self.abandoned:
             raise AbandonedError
+
+    def _take_seat(self) -> None:
+        self._seats.take()
+        self._seated_at = time.perf_counter()
 
 
 class LinkQueue:

@@ -3,11 +3,19 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from worldlink.app import limits
-from worldlink.app.errors import Problem
+from worldlink.app.errors import Problem, StatusError
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
 from worldlink.models.linker import DEFAULT_MIN_CONFIDENCE
 from worldlink.models.modes import Mode
@@ -38,6 +46,20 @@ class LinkOptions(BaseModel):
     top_k: int = Field(5, ge=1, le=limits.CANDIDATES, description="Candidates shown. It never changes the answer.")
     mode: Mode | None = Field(None, description="Unless set otherwise, `thorough` on a GPU and else `balanced`.")
     min_confidence: float = Field(DEFAULT_MIN_CONFIDENCE, ge=0, le=1, description="Under it, `entity` is null.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_mentions(cls, body: Any) -> Any:
+        """Before they are validated, so that the refusal is quick."""
+        documents = [body, *_list_in(body, "documents")]
+        if (count := sum(len(_list_in(document, "mentions")) for document in documents)) > limits.MENTIONS:
+            detail = f"The request has {count:,} mentions, and the limit is {limits.MENTIONS:,}. Split it."
+            raise StatusError(413, "too_many_mentions", detail)
+        return body
+
+
+def _list_in(value: Any, name: str) -> list[Any]:
+    return value[name] if isinstance(value, dict) and isinstance(value.get(name), list) else []
 
 
 class LinkRequest(DocumentToLink, LinkOptions):

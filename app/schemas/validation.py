@@ -20,9 +20,8 @@ def explain(errors: Sequence[Mapping[str, Any]], within: Sequence[str | int] = (
     place = _place([*within, *first["loc"]])
     if first["type"] == "json_invalid":
         return InputError("invalid_json", f"In {place}: {first['msg']}. Send well-formed UTF-8 JSON.")
-    more = f" There are {len(errors) - 1} more faults." if len(errors) > 1 else ""
     remedy = _REMEDIES.get(first["type"], "Correct it as /docs describes.")
-    return InputError("invalid_request", f"Cannot use {place}: {first['msg']}. {remedy}{more}")
+    return InputError("invalid_request", f"Cannot use {place}: {first['msg']}. {remedy}")
 
 
 def _place(path: Sequence[str | int]) -> str:

@@ -54,7 +54,7 @@ class DictionaryForm(BaseModel):
 class EntitiesToPut(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"entities": _ENTITIES}]})
 
-    entities: list[Entity] = Field(max_length=limits.ITEMS_TO_STORE)
+    entities: list[Entity] = Field(max_length=limits.ITEMS_TO_STORE, fail_fast=True)
 
 
 class EntityPage(BaseModel):
@@ -74,13 +74,13 @@ class DocumentToStore(BaseModel):
 
     id: str | None = Field(None, min_length=1, description="Defaults to a hash of the text.")
     text: Text
-    mentions: list[LabelledSpan] | None = None
+    mentions: Annotated[list[LabelledSpan], Field(fail_fast=True)] | None = None
 
 
 class DocumentsToPut(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"documents": [_DOCUMENT]}]})
 
-    documents: list[DocumentToStore] = Field(max_length=limits.ITEMS_TO_STORE)
+    documents: list[DocumentToStore] = Field(max_length=limits.ITEMS_TO_STORE, fail_fast=True)
     offsets: OffsetUnit = "codepoint"
 
 

@@ -1,6 +1,8 @@
 """A dictionary in the store: a generation, which is a blob of JSON Lines, and the log of edits since."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from typing import Self
 
 from pydantic import JsonValue
 from sqlalchemy import Connection, delete, func, insert, select
@@ -14,10 +16,32 @@ from worldlink.app.store.worlds import WorldRow
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 
-Edits = Mapping[str, Entity | None]
-"""By id, in the order of each id's first edit. None deletes."""
+Changes = Mapping[str, Entity | None]
+"""By id. None deletes."""
 
-_IN_ORDER = (edits.c.revision, edits.c.position)
+_LOG = select(edits.c.entity_id, edits.c.entity).order_by(edits.c.revision, edits.c.position)
+
+
+@dataclass(frozen=True)
+class Edits:
+    """A part of the log, replayed."""
+
+    latest: Changes
+    """In the order in which the entities were added."""
+    deleted: Set[str]
+    """Ids that lost their place in the dictionary, even if they came back."""
+
+    @classmethod
+    def replay(cls, rows: Iterable[tuple[str, str | None]]) -> Self:
+        latest: dict[str, Entity | None] = {}
+        deleted = set()
+        for entity_id, stored in rows:
+            if latest.get(entity_id) is None:
+                latest.pop(entity_id, None)
+            latest[entity_id] = None if stored is None else Entity.model_validate_json(stored)
+            if stored is None:
+                deleted.add(entity_id)
+        return cls(latest, deleted)
 
 
 def encode(entity: Entity) -> str:
@@ -44,7 +68,7 @@ def read_generation(database: Database, blob_id: str) -> Iterator[Entity]:
         yield from map(Entity.model_validate_json, chunk.splitlines())
 
 
-def log_edits(connection: Connection, world: WorldRow, changes: Edits) -> None:
+def log_edits(connection: Connection, world: WorldRow, changes: Changes) -> None:
     """Appends them at the world's revision."""
     rows = [
         {"position": position, "key": digest(entity_id), "entity_id": entity_id, "entity": entity and encode(entity)}
@@ -55,18 +79,14 @@ def log_edits(connection: Connection, world: WorldRow, changes: Edits) -> None:
 
 
 def read_edits(connection: Connection, world_id: str, *, after: int, through: int) -> Edits:
-    query = select(edits.c.entity_id, edits.c.entity).filter_by(world_id=world_id).order_by(*_IN_ORDER)
-    rows = connection.execute(query.where(edits.c.revision > after, edits.c.revision <= through))
-    return {entity_id: entity and Entity.model_validate_json(entity) for entity_id, entity in rows}
+    query = _LOG.where(edits.c.world_id == world_id, edits.c.revision > after, edits.c.revision <= through)
+    return Edits.replay(connection.execute(query))
 
 
-def last_edits(connection: Connection, world_id: str, entity_ids: Collection[str]) -> Edits:
-    """The last edit of each of these ids that has one."""
-    query = select(edits.c.entity_id, edits.c.entity).filter_by(world_id=world_id).order_by(*_IN_ORDER)
-    found = {}
-    for keys in batches([digest(entity_id) for entity_id in entity_ids]):
-        found.update(connection.execute(query.where(edits.c.key.in_(keys))).tuples().all())
-    return {entity_id: entity and Entity.model_validate_json(entity) for entity_id, entity in found.items()}
+def edits_of(connection: Connection, world_id: str, entity_ids: Collection[str]) -> Edits:
+    query = _LOG.where(edits.c.world_id == world_id)
+    keys = batches([digest(entity_id) for entity_id in entity_ids])
+    return Edits.replay(row for some in keys for row in connection.execute(query.where(edits.c.key.in_(some))))
 
 
 def count_edits(connection: Connection, world_id: str) -> int:

@@ -66,7 +66,7 @@ def submit(
     if upload:
         blobs.release(connection, upload)
     statement = insert(jobs).values(upload=upload, parameters=parameters or {}, created_at=Now(), **values)
-    return JobRow(*connection.execute(statement.returning(jobs)).one())
+    return JobRow(**connection.execute(statement.returning(jobs)).one()._mapping)
 
 
 def submit_once(connection: Connection, kind: Kind, world: WorldRow) -> None:
@@ -78,7 +78,7 @@ def get(connection: Connection, job_id: str) -> JobRow:
     row = connection.execute(select(jobs).where(jobs.c.id == job_id)).first() if job_id.isalnum() else None
     if row is None:
         raise StatusError(404, "job_not_found", f"There is no job {quoted(job_id)}. GET /jobs lists them.")
-    return JobRow(*row)
+    return JobRow(**row._mapping)
 
 
 def page(connection: Connection, *, offset: int, limit: int, **equal: str | None) -> tuple[list[JobRow], int]:
@@ -87,7 +87,7 @@ def page(connection: Connection, *, offset: int, limit: int, **equal: str | None
     rows = connection.execute(
         select(jobs).where(*conditions).order_by(jobs.c.number.desc()).offset(offset).limit(limit)
     )
-    found = [JobRow(*row) for row in rows]
+    found = [JobRow(**row._mapping) for row in rows]
     return found, connection.execute(select(func.count()).select_from(jobs).where(*conditions)).scalar_one()
 
 
@@ -124,7 +124,7 @@ _NEXT = (
 def next_due(connection: Connection, kinds: Collection[Kind]) -> JobRow | None:
     """The oldest job that is queued, or whose worker has fallen silent."""
     row = connection.execute(_NEXT, {"kinds": list(kinds)}).first()
-    return None if row is None else JobRow(*row)
+    return None if row is None else JobRow(**row._mapping)
 
 
 def claim(connection: Connection, job: JobRow, lease_seconds: float) -> JobRow | None:
@@ -132,7 +132,7 @@ def claim(connection: Connection, job: JobRow, lease_seconds: float) -> JobRow |
     taken = {"status": "running", "attempt": new_id(), "attempts": job.attempts + 1, "progress": None}
     statement = update(jobs).where(held(job), jobs.c.not_before <= Now())
     row = connection.execute(statement.values(not_before=Now() + lease_seconds, **taken).returning(jobs)).first()
-    return None if row is None else JobRow(*row)
+    return None if row is None else JobRow(**row._mapping)
 
 
 def held(job: JobRow) -> ColumnElement[bool]:

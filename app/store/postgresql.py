@@ -29,8 +29,9 @@ def postgresql_engine(url: URL, timeout: float, **pool: Any) -> Engine:
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: Any, _record: Any, arguments: Any, options: dict[str, Any]) -> ImpatientConnection:
-        defaults = {"connect_timeout": math.ceil(timeout), "application_name": "worldlink", "autocommit": True}
-        connection = ImpatientConnection.connect(*arguments, **defaults | options)
+        options.setdefault("connect_timeout", math.ceil(timeout))
+        options.setdefault("application_name", "worldlink")
+        connection = ImpatientConnection.connect(*arguments, autocommit=True, **options)
         connection.patience = timeout
         connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_TRANSACTION_SECONDS}s'")
         return connection

@@ -42,7 +42,7 @@ def get(connection: Connection, name: str, *, lock: bool = False) -> WorldRow:
     if row.generation is None:
         detail = f"The world {quoted(name)} is still being onboarded. Wait for its job: GET /jobs?world={name}."
         raise StatusError(404, "world_not_ready", detail)
-    return WorldRow(*row)
+    return WorldRow(**row._mapping)
 
 
 def not_found(name: str) -> StatusError:
@@ -53,7 +53,7 @@ def lock(connection: Connection, world_id: str) -> WorldRow | None:
     """The world even while it is being onboarded, or None if it has been deleted."""
     query = select(worlds).where(worlds.c.id == world_id, worlds.c.name.is_not(None))
     row = connection.execute(query.with_for_update()).first()
-    return None if row is None else WorldRow(*row)
+    return None if row is None else WorldRow(**row._mapping)
 
 
 def id_of(connection: Connection, name: str) -> str | None:
@@ -62,7 +62,9 @@ def id_of(connection: Connection, name: str) -> str | None:
 
 
 def ready(connection: Connection) -> list[WorldRow]:
-    return [WorldRow(*row) for row in connection.execute(select(worlds).where(_IS_READY).order_by(worlds.c.name))]
+    return [
+        WorldRow(**row._mapping) for row in connection.execute(select(worlds).where(_IS_READY).order_by(worlds.c.name))
+    ]
 
 
 def name_taken(name: str) -> StatusError:
@@ -78,7 +80,7 @@ def reserve(connection: Connection, name: str) -> WorldRow:
     zeros = dict.fromkeys(["revision", "swept_revision", "entity_count", "document_count", "label_count"], 0)
     values = {"id": new_id(), "name": name, "model": BASE_MODEL, "created_at": Now(), "updated_at": Now(), **zeros}
     try:
-        return WorldRow(*connection.execute(insert(worlds).values(values).returning(worlds)).one())
+        return WorldRow(**connection.execute(insert(worlds).values(values).returning(worlds)).one()._mapping)
     except exc.IntegrityError:
         raise name_taken(name) from None
 
@@ -86,7 +88,7 @@ def reserve(connection: Connection, name: str) -> WorldRow:
 def change(connection: Connection, world: WorldRow, **values: Any) -> WorldRow:
     """Sets columns of a locked world."""
     statement = update(worlds).where(worlds.c.id == world.id).values(values)
-    return WorldRow(*connection.execute(statement.returning(worlds)).one())
+    return WorldRow(**connection.execute(statement.returning(worlds)).one()._mapping)
 
 
 def revise(connection: Connection, world: WorldRow, **values: Any) -> WorldRow:

@@ -11,10 +11,10 @@ from worldlink.index.snapshot import Snapshot
 
 
 def overlay(generation: Iterable[Entity], edits: Edits) -> Iterator[Entity]:
-    """An overwritten entity keeps its place and new ones come last, so merging edits moves nothing."""
-    pending = dict(edits)
-    yield from filter(None, (pending.pop(entity.id, entity) for entity in generation))
-    yield from filter(None, pending.values())
+    """In the order of a dict that had the same edits, so a merge moves nothing between two pages."""
+    pending = {entity_id: entity for entity_id, entity in edits.latest.items() if entity}
+    yield from (pending.pop(entity.id, entity) for entity in generation if entity.id not in edits.deleted)
+    yield from pending.values()
 
 
 @dataclass(frozen=True)
@@ -22,28 +22,25 @@ class Contents:
     snapshot: Snapshot
     edits: Edits
 
-    def __contains__(self, entity_id: str) -> bool:
-        if entity_id in self.edits:
-            return self.edits[entity_id] is not None
-        return bool(self._rows([entity_id]))
-
     def __len__(self) -> int:
-        hidden = len(self._rows(self.edits))
-        return len(self.snapshot) - hidden + sum(entity is not None for entity in self.edits.values())
+        hidden = len(self._rows(self.edits.latest))
+        return len(self.snapshot) - hidden + sum(entity is not None for entity in self.edits.latest.values())
 
     def get(self, entity_id: str) -> Entity | None:
-        if entity_id in self.edits:
-            return self.edits[entity_id]
+        if entity_id in self.edits.latest:
+            return self.edits.latest[entity_id]
         row = self._rows([entity_id]).get(entity_id)
         return None if row is None else self.snapshot.entity(row)
 
     def starting_at(self, offset: int) -> Iterator[Entity]:
         """Reads none of the entities before it."""
-        size, rows, start = len(self.snapshot), self._rows(self.edits), offset
-        for deleted in sorted(row for entity_id, row in rows.items() if self.edits[entity_id] is None):
-            start += deleted <= start
-        ahead = {entity_id: entity for entity_id, entity in self.edits.items() if rows.get(entity_id, start) >= start}
-        return islice(overlay(map(self.snapshot.entity, range(start, size)), ahead), max(start - size, 0), None)
+        size, start = len(self.snapshot), offset
+        for row in sorted(self._rows(self.edits.deleted).values()):
+            start += row <= start
+        overwritten = self._rows(self.edits.latest.keys() - self.edits.deleted)
+        ahead = {key: entity for key, entity in self.edits.latest.items() if overwritten.get(key, start) >= start}
+        rest = overlay(map(self.snapshot.entity, range(start, size)), Edits(ahead, self.edits.deleted))
+        return islice(rest, max(start - size, 0), None)
 
     def _rows(self, ids: Collection[str]) -> dict[str, int]:
         """Of those that the generation has."""

@@ -9,7 +9,7 @@ from worldlink.app.errors import StatusError, quoted
 from worldlink.app.settings import Settings
 from worldlink.app.store import documents, entities, jobs, worlds
 from worldlink.app.store.blobs import BlobGoneError
-from worldlink.app.store.entities import Edits
+from worldlink.app.store.entities import Changes
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.contents import Contents
 from worldlink.app.worlds.storage import Storage
@@ -32,7 +32,7 @@ def read_contents(storage: Storage, name: str) -> tuple[WorldRow, Contents]:
 def get_entity(storage: Storage, name: str, entity_id: str) -> Entity:
     with storage.database.snapshot() as connection:
         world = worlds.get(connection, name)
-        edits = entities.last_edits(connection, world.id, [entity_id])
+        edits = entities.edits_of(connection, world.id, [entity_id])
     if entity := Contents(storage.generations.snapshot(world), edits).get(entity_id):
         return entity
     raise _not_found("entity", "entities", name, entity_id)
@@ -42,15 +42,16 @@ def get_entity(storage: Storage, name: str, entity_id: str) -> Entity:
 def put_entities(storage: Storage, name: str, sent: Sequence[Entity]) -> WorldRow:
     changes = {entity.id: entity for entity in checked_entities(sent)} if sent else {}
     with _locked(storage, name, changes) as (connection, world, before):
-        added = sum(entity_id not in before for entity_id in changes)
-        changes = {entity_id: entity for entity_id, entity in changes.items() if entity != before.get(entity_id)}
+        old = {entity_id: before.get(entity_id) for entity_id in changes}
+        added = sum(entity is None for entity in old.values())
+        changes = {entity_id: entity for entity_id, entity in changes.items() if entity != old[entity_id]}
         return _edit(connection, storage.settings, world, changes, added) if changes else world
 
 
 @again_after_switch
 def delete_entity(storage: Storage, name: str, entity_id: str) -> None:
     with _locked(storage, name, [entity_id]) as (connection, world, before):
-        if entity_id not in before:
+        if before.get(entity_id) is None:
             raise _not_found("entity", "entities", name, entity_id)
         if world.entity_count == 1:
             detail = f"A dictionary cannot be empty. Add another entity first, or DELETE /worlds/{name}."
@@ -62,7 +63,7 @@ def delete_entity(storage: Storage, name: str, entity_id: str) -> None:
 def put_documents(storage: Storage, name: str, sent: Sequence[LabelledDocument]) -> WorldRow:
     named = {label.entity_id for document in sent for label in document.labels if label.entity_id is not None}
     with _locked(storage, name, named) as (connection, world, contents):
-        if unknown := {entity_id for entity_id in named if entity_id not in contents}:
+        if unknown := {entity_id for entity_id in named if contents.get(entity_id) is None}:
             raise next(_unknown_entities(sent, unknown))
         return documents.save(connection, world, sent)
 
@@ -84,7 +85,7 @@ def merge_if_due(connection: Connection, settings: Settings, world: WorldRow) ->
         jobs.submit_once(connection, "merge", world)
 
 
-def _edit(connection: Connection, settings: Settings, world: WorldRow, changes: Edits, growth: int) -> WorldRow:
+def _edit(connection: Connection, settings: Settings, world: WorldRow, changes: Changes, growth: int) -> WorldRow:
     world = worlds.revise(connection, world, entity_count=world.entity_count + growth)
     entities.log_edits(connection, world, changes)
     merge_if_due(connection, settings, world)
@@ -101,7 +102,7 @@ def _locked(storage: Storage, name: str, ids: Collection[str]) -> Iterator[tuple
         world = worlds.get(connection, name, lock=True)
         if world.generation != seen.generation:
             raise BlobGoneError
-        yield connection, world, Contents(snapshot, entities.last_edits(connection, world.id, ids))
+        yield connection, world, Contents(snapshot, entities.edits_of(connection, world.id, ids))
 
 
 def _not_found(kind: str, plural: str, name: str, wanted: str) -> StatusError:

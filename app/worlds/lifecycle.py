@@ -1,7 +1,6 @@
 """Making, replacing, exporting and deleting a whole world."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import Connection
@@ -10,7 +9,7 @@ from worldlink.app.errors import StatusError, quoted
 from worldlink.app.settings import Settings
 from worldlink.app.store import blobs, documents, jobs, worlds
 from worldlink.app.store.database import Database
-from worldlink.app.store.jobs import JobRow
+from worldlink.app.store.jobs import JobRow, Kind
 from worldlink.app.store.tables import new_id
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.editing import read_contents
@@ -33,22 +32,6 @@ class Upload(BaseModel):
     force: bool = False
 
 
-def check_target(settings: Settings, connection: Connection, name: str, *, replace: bool) -> None:
-    """Refuses before the upload is stored what would be refused after."""
-    if replace:
-        worlds.get(connection, name)
-    elif not worlds.NAME.fullmatch(name):
-        raise InputError(
-            "invalid_name",
-            f"{quoted(name)} cannot name a world. Send a `name` of 1 to 63 lower-case letters, digits, - and _, "
-            "starting with a letter or a digit.",
-        )
-    elif worlds.id_of(connection, name):
-        raise worlds.name_taken(name)
-    if jobs.count_active(connection) >= settings.job_queue:
-        raise StatusError(429, "queue_full", "The queue of jobs is full. Retry when some have ended: see GET /jobs.")
-
-
 def submit_dictionary(
     settings: Settings,
     database: Database,
@@ -59,26 +42,39 @@ def submit_dictionary(
     replace: bool = False,
     dry_run: bool = False,
 ) -> JobRow:
-    """Once this returns, the job survives anything that the store survives. If it raises, nothing is left."""
+    """Once this returns, the job survives anything that the store survives. A refusal leaves nothing."""
     with database.read() as connection:
-        check_target(settings, connection, name, replace=replace)
+        if not replace and (name or not dry_run):
+            _check_new_name(connection, name)
+        if jobs.count_active(connection) >= settings.job_queue:
+            raise StatusError(429, "queue_full", "The queue of jobs is full. Retry when some have ended.")
     blob_id = new_id()
     try:
         writer = blobs.BlobWriter(database, blob_id, _UPLOAD_HOLD_SECONDS)
         for piece in pieces:
             writer.write(piece)
         writer.flush()
-    except Exception:
+        with database.write() as connection:
+            if replace:
+                world: WorldRow | None = worlds.get(connection, name, lock=True)
+            else:
+                world = None if dry_run else worlds.reserve(connection, name)
+            kind: Kind = "dry_run" if dry_run else "replace" if replace else "onboard"
+            return jobs.submit(connection, kind, world, blob_id, upload.model_dump(mode="json"))
+    except (InputError, StatusError):  # In an outage the hold runs out instead.
         blobs.remove(database, blob_id)
         raise
-    parameters: dict[str, Any] = upload.model_dump(mode="json")
-    with database.write() as connection:
-        if replace:
-            world = worlds.get(connection, name, lock=True)
-            return jobs.submit(connection, "dry_run" if dry_run else "replace", world, blob_id, parameters)
-        if dry_run:
-            return jobs.submit(connection, "dry_run", None, blob_id, parameters)
-        return jobs.submit(connection, "onboard", worlds.reserve(connection, name), blob_id, parameters)
+
+
+def _check_new_name(connection: Connection, name: str) -> None:
+    if not worlds.NAME.fullmatch(name):
+        raise InputError(
+            "invalid_name",
+            f"{quoted(name)} cannot name a world. Send a `name` of 1 to 63 lower-case letters, digits, - and _, "
+            "starting with a letter or a digit.",
+        )
+    if worlds.id_of(connection, name):
+        raise worlds.name_taken(name)
 
 
 def delete_world(database: Database, name: str) -> None:

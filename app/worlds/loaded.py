@@ -63,7 +63,8 @@ class LoadedWorlds:
 
     def _slot(self, world_id: str) -> _Slot:
         with self._lock:
-            slot = self._slots[world_id] = self._slots.pop(world_id, None) or _Slot()
+            slot = self._slots.setdefault(world_id, _Slot())
+            self._slots.move_to_end(world_id)
             if len(self._slots) > self._storage.settings.loaded_worlds:
                 self._slots.popitem(last=False)
             return slot
@@ -77,7 +78,7 @@ class LoadedWorlds:
             row = worlds.get(connection, seen.name)
             if row.generation != seen.generation:
                 raise BlobGoneError
-            edits = entities.read_edits(connection, row.id, after=since, through=row.revision)
+            edits = entities.read_edits(connection, row.id, after=since, through=row.revision).latest
             memory = _memory(connection, old, row)
         return LoadedWorld(row, World(dictionary.edited(edits) if edits else dictionary, memory))
 

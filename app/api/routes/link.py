@@ -8,7 +8,8 @@ from fastapi import Request, Response
 
 from worldlink.app.api.bodies import disconnection
 from worldlink.app.api.routing import TheService, router
-from worldlink.app.linking.answering import Json, answer_batch, answer_one
+from worldlink.app.linking.answering import answer_batch, answer_one
+from worldlink.app.linking.documents import Json
 from worldlink.app.linking.queue import Turn
 from worldlink.app.schemas.link import BatchReply, BatchRequest, LinkReply, LinkRequest
 from worldlink.app.service import Service
