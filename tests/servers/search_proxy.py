@@ -29,7 +29,7 @@ class SearchProxy(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.upstream = urllib3.connection_from_url(upstream, maxsize=16, retries=False, timeout=120)
-        self.as_elasticsearch = as_elasticsearch
+        self.as_elasticsearch = as_elasticsearch or "X-Elastic-Product" in self.upstream.request("HEAD", "/").headers
         self.fault = self.authorization = None
         self.intercept = lambda path, body, forward: forward(body)
         self.requests = []
@@ -76,7 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self, status, reply):
         data = b"" if reply is None or self.command == "HEAD" else json.dumps(reply).encode()
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        vendor = self.server.as_elasticsearch and VENDOR_TYPE.search(self.headers.get("Accept", ""))
+        self.send_header("Content-Type", self.headers["Accept"] if vendor else "application/json")
         self.send_header("Content-Length", str(len(data)))
         if self.server.as_elasticsearch:
             self.send_header("X-Elastic-Product", "Elasticsearch")
