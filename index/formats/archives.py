@@ -36,7 +36,7 @@ def sources_in(path: Path, name: str, resources: ExitStack) -> list[Source]:
     else:
         files = {name: path}
     unpacker = _Unpacker(sum(file.stat().st_size for file in files.values()), resources)
-    return [found for name, file in files.items() for found in unpacker.unpack(Source(name, partial(file.open, "rb")))]
+    return [found for name, file in files.items() for found in unpacker.unpack(Source.of_file(file, name))]
 
 
 class _Unpacker:

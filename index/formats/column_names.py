@@ -56,6 +56,7 @@ _NAMES = {
     ("url", Tier.LIKELY): "link href website homepage",
 }
 _MEANINGS = {name_key(name): Meaning(*meaning) for meaning, names in _NAMES.items() for name in names.split()}
+OBSOLETE_FLAGS = ("obsolete", "isobsolete", "deprecated", "isdeprecated")
 
 # The last word of a longer name, as in "Product name" and "wikidata_aliases", or its end, as in "Produktname".
 _ENDINGS = {

@@ -15,6 +15,7 @@ READERS = {
     "jsonl": "json_reader.JsonLinesReader",
     "mediawiki": "mediawiki.MediaWikiReader",
     "obo": "obo.OboReader",
+    "owl-xml": "owl_xml.OwlXmlReader",
     "rdf-xml": "rdf.RdfXmlReader",
     "turtle": "rdf.TurtleReader",
     "xlsx": "workbook.WorkbookReader",
@@ -31,17 +32,18 @@ _OPENINGS = {
     "json": r'\{\s*["}]|\[\s*[\[{"\]]',
     "mediawiki": _XML_ROOT + r"mediawiki[\s>]",
     "rdf-xml": _XML_ROOT + r"RDF[\s>/]",
+    "owl-xml": _XML_ROOT + r"Ontology[\s>]",
     "turtle": _COMMENTS + r"(?:@prefix\s|@base\s|(?i:prefix\s+[\w.-]*:|base)\s*<|<[a-z]+:[^\s<>]*>\s+(?:<|a\s))",
     "obo": r"(?:(?:!|[\w-]+:).*\n\s*)*?(?:format-version:|\[(?:Term|Typedef)\]\s*\n)",
 }
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".obo": "obo", ".ttl": "turtle", ".nt": "turtle"}
 # What users may well send, and how to make it readable.
 _UNREAD = {
-    _XML_ROOT + r"Ontology[\s>]|" + _COMMENTS + r"(?:Prefix|Ontology)(?:\(|: )": (
-        "OWL in its XML, functional or Manchester syntax. Save it as RDF/XML or Turtle"
+    _COMMENTS + r"(?:Prefix|Ontology)(?:\(|: )": (
+        "OWL in its functional or Manchester syntax. Save it as RDF/XML or Turtle"
     ),
     r"(?i)<!doctype html|<html": "a web page. Download the file itself, not the page that shows it",
-    r"<[?!]|<[\w:.-]+[\s>][^\x00]*</": "XML, but neither RDF nor a MediaWiki export. Convert it to CSV or JSON Lines",
+    r"<[?!]|<[\w:.-]+[\s>][^\x00]*</": "XML, but not RDF, OWL or a MediaWiki export. Convert it to CSV or JSON Lines",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
     r"%PDF-|\{\\rtf": "a document, not a dictionary. Put its entries in a table",
 }
@@ -72,7 +74,12 @@ def _refuse_unread(source: Source) -> None:
         what = "an old (.xls) or password-protected Office file. Save it as .xlsx with no password, or as CSV"
     elif source.head[257:262] == b"ustar":
         what = "a tar archive. Pack the files as a zip"
-    elif not what and re.search(r"[\x00-\x03]", source.opening):
+    elif not what and _is_binary(source.opening):
         what = "not text. Send CSV, TSV, xlsx, JSON, JSON Lines, OBO, Turtle, RDF/XML or a MediaWiki export"
     if what:
         raise InputError("unsupported_format", f"{source.name} is {what}.")
+
+
+def _is_binary(opening: str) -> bool:
+    """Fixed-width exports leave NULs in their text, but not the other control characters."""
+    return len(re.findall(r"[\x01-\x08]", opening)) > len(opening) / 200 or opening.count("\0") > len(opening) / 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from worldlink.index.formats.column_contents import Contents, is_code
+from worldlink.index.formats.column_contents import PROSE_LENGTH, Contents, is_code
 from worldlink.index.formats.column_names import Tier, meaning_of, name_key
 from worldlink.index.formats.columns import ROLES, Columns
 
@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, number: int, raw_cells: Sequence[str]) -> "Row":
-        cells = [cell.strip().strip("\ufeff\u200b") for cell in raw_cells]
+        cells = [cell.replace("\0", "").strip().strip("\ufeff\u200b") for cell in raw_cells]
         while cells and not cells[-1]:
             cells.pop()
         return cls(number, cells)
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return bool(self.cells) and self.cells[0].startswith(("#", "//"))
+        return bool(self.cells) and self.cells[0].startswith(("#", "//", "```"))
 
 
 class Start(NamedTuple):
@@ -107,7 +107,7 @@ def _first_of_table(sample: Sequence[Row]) -> int:
 
 def _fits_below(row: Row, below: Sequence[Row]) -> bool:
     """True of "#1" and "#fff" at the start of a row of data, and of "#" as a column's name."""
-    if row.cells[0].startswith(("# ", "##", "// ")):
+    if row.cells[0].startswith(("# ", "##", "// ", "```")):
         return False
     return row.filled == median(other.filled for other in below[-50:])
 
@@ -124,8 +124,9 @@ def _stands_out(row: Row, below: Sequence[Row]) -> bool:
             votes -= 1
         elif contents.are_codes:
             votes += -1 if is_code(cell) and cell != "#" else 1
-        elif contents.words >= 3 and cell.count(" ") < 3 and 2 * len(cell) < contents.length:
-            votes += sum(len(other) <= len(cell) for other in cells) <= 0.02 * len(cells)
+        elif contents.length >= 15 and cell.count(" ") < 3 and 2 * len(cell) < median(map(len, cells)):
+            shorter = sum(len(other) <= len(cell) for other in cells)
+            votes += row.filled > 1 and shorter <= max(0.02 * len(cells), contents.length >= PROSE_LENGTH)
         elif row.filled > 1 and (meaning := meaning_of(cell)) and meaning.tier == Tier.SURE:
             votes += 1
     return votes > 0

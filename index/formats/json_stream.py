@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 import ijson
+import orjson
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats.column_names import Tier, meaning_of
@@ -15,6 +16,8 @@ from worldlink.index.formats.source import Source
 
 def json_records(source: Source) -> Iterator[Any]:
     """The items of a list, or of an object's "entities"; else see `_records_in`. Documents may follow one another."""
+    if not source.opening:
+        return
     with source.text() as text:
         parser = _Parser(text)
         try:
@@ -27,7 +30,7 @@ def json_records(source: Source) -> Iterator[Any]:
                     raise InputError(
                         "invalid_file", f"The file holds the value {value!r:.40}. Send a list of entities."
                     )
-        except (ijson.JSONError, UnicodeError, ArithmeticError, SystemError) as error:
+        except (ijson.JSONError, orjson.JSONDecodeError, UnicodeError, ArithmeticError, SystemError) as error:
             if isinstance(error, UnicodeError) and parser.is_reading:
                 raise
             cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
@@ -39,10 +42,10 @@ class _Parser:
     """Builds values from ijson's events, since its own builder would nest without limit."""
 
     def __init__(self, text: IO[str]) -> None:
-        self.line = 0
+        self.line = 1
         self.is_reading = False
         self._text = text
-        self._at_line_start = True
+        self._at_line_start = False
         self._since_event = 0
         self.events = ijson.basic_parse(self, multiple_values=True, allow_comments=True)
 
@@ -65,7 +68,7 @@ class _Parser:
             if event == "end_array":
                 return
             self._since_event = 0
-            yield self._value(event, value, depth)
+            yield self._value((event, value), depth)
 
     def records_of_object(self) -> Iterator[Any]:
         members, streamed = {}, False
@@ -78,22 +81,23 @@ class _Parser:
                 streamed = True
                 yield from self.items(depth=2)
             else:
-                members[key] = self._value(event, value, 1)
+                members[key] = self._value((event, value), 1)
         if not streamed:
             yield from _records_in(members)
 
-    def _value(self, event: str, value: Any, depth: int) -> Any:
+    def _value(self, opening: tuple[str, Any], depth: int) -> Any:
+        event, value = opening
         if event == "number":
-            return value if isinstance(value, int) else float(value)
+            return value if isinstance(value, int) else orjson.loads(str(value))
         if event not in ("start_map", "start_array"):
             return value
         if depth >= MAX_JSON_DEPTH:
             raise too_deep(self.line)
         if event == "start_array":
             items = iter(self.events.__next__, ("end_array", None))
-            return [self._value(event, value, depth + 1) for event, value in items]
+            return [self._value(item, depth + 1) for item in items]
         keys = iter(self.events.__next__, ("end_map", None))
-        return {key: self._value(*next(self.events), depth + 1) for _, key in keys}
+        return {key: self._value(next(self.events), depth + 1) for _, key in keys}
 
 
 def _records_in(members: dict[str, Any]) -> list[Any]:

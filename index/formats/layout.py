@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from worldlink.index.entity import Entity
 from worldlink.index.formats.cell_lists import list_separator, split_cell
+from worldlink.index.formats.column_names import OBSOLETE_FLAGS, name_key
 from worldlink.index.formats.columns import Column, Columns
 from worldlink.index.formats.header import Row, Start
 from worldlink.index.formats.report import ReadReport
@@ -31,6 +32,7 @@ class Layout:
         self._blanks = [contents.blanks for contents in chooser.contents]
         self._name_columns = {*self._roles["aliases"], *self._roles["related_names"]} - {self._title}
         self._used = {column for columns in self._roles.values() for column in columns}
+        self._obsolete_flags = [at for at, name in enumerate(self._names) if name_key(name) in OBSOLETE_FLAGS]
         self._separators = self._list_separators(data, columns.list_separator)
 
         chosen = columns.with_roles({role: [*map(self._reference, at)] for role, at in self._roles.items()})
@@ -41,13 +43,21 @@ class Layout:
         for note in chooser.notes:
             report.note(note)
 
+    def is_header(self, row: Row) -> bool:
+        return row == self._start.header
+
     @property
     def has_name_columns(self) -> bool:
         return bool(self._name_columns)
 
     def unusable(self, row: Row) -> str | None:
         """Why `row` is no entity."""
-        return self._outside_table(row) or (None if self._padded(row)[self._title] else "has no title")
+        if reason := self._outside_table(row):
+            return reason
+        cells = self._padded(row)
+        if any(cells[column].lower() in ("true", "yes", "1") for column in self._obsolete_flags):
+            return "is obsolete"
+        return None if cells[self._title] else "has no title"
 
     def identity(self, row: Row) -> tuple[str, ...]:
         """Rows are one entity when they differ in nothing but their aliases."""
@@ -85,10 +95,10 @@ class Layout:
         if not row.cells:
             return "is empty"
         if row.number < self._start.first_data_row:
-            return "is the header" if row == self._start.header else "stands above the table"
+            return "stands above the table"
         if len(self._header) > 1 and row.cells == self._header:
-            return "is the header"
-        if len(row.cells) == 1 and (row.cells[0].startswith("# ") or row.cells[0] == "#") and len(self._header) > 1:
+            return "repeats the header"
+        if len(row.cells) == 1 and row.cells[0].partition(" ")[0] in ("#", "```"):
             return "is a comment"
         return None
 

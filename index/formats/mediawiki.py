@@ -14,7 +14,7 @@ from worldlink.index.formats.reader import Reader
 from worldlink.index.formats.unique_ids import Placed
 from worldlink.index.formats.wiki_pages import Page, Wiki
 from worldlink.index.formats.wikitext import PlainText
-from worldlink.index.formats.xml_limits import check_xml
+from worldlink.index.formats.xml_files import check_xml
 
 MAX_REDIRECT_HOPS = 5
 _DISAMBIGUATION = re.compile(
@@ -39,7 +39,8 @@ class MediaWikiReader(Reader):
         for page in self._wiki.pages():
             if page.redirect is None and not _left_out(page):
                 plain = PlainText(self._is_prose_link)
-                plain.add_page(page.text)
+                if not plain.add_page(page.text):
+                    self.report.skip("is the text of an article, whose markup is too tangled to read", page.title)
                 self._keep_links(page.title, plain)
                 entity = Entity(
                     title=page.title,

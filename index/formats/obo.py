@@ -51,10 +51,9 @@ class OboReader(Reader):
         return ontology_entities(kept)
 
     def _stanzas(self) -> Iterator[tuple[str, str, Stanza]]:
-        self.report.encoding = self.columns.encoding or self.source.detect_encoding()
         kind, place = "header", "line 1"
         stanza: Stanza = []
-        for number, line in enumerate(self.source.lines(self.report.encoding), 1):
+        for number, line in enumerate(self.source.lines(self.encoding), 1):
             if opening := _STANZA.match(line.lstrip()):
                 yield kind, place, stanza
                 kind, place, stanza = opening[1], f"line {number}", []

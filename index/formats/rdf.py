@@ -71,7 +71,7 @@ class _Resources:
                 self._broader[narrower].append(subject)
             if vocabulary.CONCEPT in self._ids(subject, vocabulary.PARENTS):
                 self._concept_classes.add(subject)
-            languages.update({label.language for label in self._texts(subject, vocabulary.LABELS)})
+            languages.update(label.language for label in self._texts(subject, vocabulary.LABELS))
         # Titles are in English unless under half as many labels are as in the commonest language.
         languages["en"] = 2 * languages["en"] + 1
         asked = [language.partition("-")[0].lower()] if language else []
@@ -85,10 +85,10 @@ class _Resources:
         statements = self.graph[subject]
         if types & self._concept_classes:
             return "concept"
-        if types & vocabulary.CLASSES or (not types and vocabulary.PARENTS[1] in statements):
+        if types & vocabulary.CLASSES or (not types and vocabulary.SUBCLASS_OF in statements):
             return "class"
         if not types:
-            return "concept" if vocabulary.LABELS[0] in statements else None
+            return "concept" if vocabulary.PREFERRED_LABEL in statements else None
         if any(iri.startswith(vocabulary.MACHINERY) for iri in types - vocabulary.INDIVIDUALS):
             return None
         return "individual" if self.has_label(subject) or types & vocabulary.INDIVIDUALS else None
@@ -142,7 +142,7 @@ class _Resources:
 
 
 def _name_in(iri: str) -> str:
-    """ "Red Wine" for …#RedWine, and nothing for a numbered IRI such as …/GO_0005634."""
+    """Gives "Red Wine" for …#RedWine, and nothing for a numbered IRI such as …/GO_0005634."""
     local = unquote(re.split(r"[#/:]", iri.rstrip("/"))[-1])
     if iri.startswith("_:") or re.search(r"\d{4}", local):
         return ""

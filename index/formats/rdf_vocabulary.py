@@ -11,9 +11,10 @@ DC = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
 SCHEMA = ("http://schema.org/", "https://schema.org/")
 FOAF = "http://xmlns.com/foaf/0.1/"
 
+PREFERRED_LABEL = f"{SKOS}prefLabel"
 # In order of preference.
 LABELS = (
-    f"{SKOS}prefLabel",
+    PREFERRED_LABEL,
     f"{SKOS_XL}prefLabel",
     f"{RDFS}label",
     f"{OBO}IAO_0000111",  # editor preferred term
@@ -43,16 +44,15 @@ RELATED_NAMES = tuple(f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Broad", "N
 TEXTS = (f"{SKOS_XL}literalForm", f"{RDF}value", f"{RDFS}label")
 
 TYPE = f"{RDF}type"
-PARENTS = (f"{SKOS}broader", f"{RDFS}subClassOf")
+SUBCLASS_OF = f"{RDFS}subClassOf"
+PARENTS = (f"{SKOS}broader", SUBCLASS_OF)
 NARROWER = f"{SKOS}narrower"
-IN_SCHEME = (f"{SKOS}inScheme", f"{SKOS}topConceptOf")
 NAMESPACE = f"{OBO_IN_OWL}hasOBONamespace"
 NOTATION = f"{SKOS}notation"
 DEPRECATED = f"{OWL}deprecated"
 
-PROPERTIES = frozenset(
-    (*LABELS, *DESCRIPTIONS, *ALIASES, *RELATED_NAMES, *TEXTS, *PARENTS, *IN_SCHEME)
-    + (TYPE, NARROWER, NAMESPACE, NOTATION, DEPRECATED)
+PROPERTIES = {TYPE, NARROWER, NAMESPACE, NOTATION, DEPRECATED}.union(
+    LABELS, DESCRIPTIONS, ALIASES, RELATED_NAMES, TEXTS, PARENTS
 )
 
 CONCEPT = f"{SKOS}Concept"

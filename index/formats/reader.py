@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from worldlink.index.document import LabelledDocument
 from worldlink.index.errors import InputError
@@ -20,6 +21,14 @@ class Reader(ABC):
     report: ReadReport
     resources: ExitStack
     """Closed when the reading ends."""
+
+    @cached_property
+    def encoding(self) -> str:
+        """For the formats that do not fix or declare theirs."""
+        encoding = self.report.encoding = self.columns.encoding or self.source.detect_encoding()
+        if not self.columns.encoding and not encoding.startswith("utf"):
+            self.report.note(f"Took the text for {encoding}. If letters look wrong, give `encoding` in `columns`.")
+        return encoding
 
     @abstractmethod
     def entities(self) -> Iterator[Placed]: ...

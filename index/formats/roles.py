@@ -122,12 +122,18 @@ class RoleChooser:
             first, following = names[0], names[0] + 1
             after_id = not has_header and first == 1 and self.contents[0].are_codes
             return [first] if after_id or self._describes(following, first) else []
-        # As in "acronym, meaning" and "code, description".
-        described = self._named("description")[:1]
-        stand_ins = self._named("aliases") + [c for c in self._named("id") + described if self.contents[c].are_names]
-        if described or any(self.contents[column].are_prose for column in unnamed):
-            stand_ins += [column for column in filled[:1] if self.contents[column].filled > 0.7]
-        return stand_ins[:1]
+        return self._stand_in_title(filled)
+
+    def _stand_in_title(self, filled: list[int]) -> list[int]:
+        """For tables with no column of names, such as "acronym, meaning" and "code, description"."""
+        short_forms = [column for column in self._named("aliases") if self._meaning(column).tier != Tier.SURE]
+        if short_forms or not filled:
+            return short_forms[:1]
+        first, described = filled[0], self._named("description")[:1]
+        if self._meaning(first).role == "id" and self.contents[first].are_codes:
+            return described if self._meaning(first).tier != Tier.SURE else []
+        has_prose = described not in ([], [first]) or any(self.contents[column].are_prose for column in filled[1:])
+        return [first] if has_prose and self.contents[first].filled > 0.7 else []
 
     def _describes(self, column: int, title: int) -> bool:
         contents = self.contents[column]

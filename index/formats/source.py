@@ -6,7 +6,8 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from itertools import filterfalse
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from worldlink.index.errors import InputError
@@ -20,6 +21,10 @@ class Source:
     name: str
     """As the user knows it. It settles only what the contents leave open."""
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    @classmethod
+    def of_file(cls, path: Path, name: str) -> "Source":
+        return cls(name, lambda: path.open("rb"))
 
     @property
     def suffix(self) -> str:
@@ -41,16 +46,17 @@ class Source:
         return self.head.decode(self.unicode_encoding, "replace").lstrip("\ufeff \t\r\n")
 
     def detect_encoding(self) -> str:
-        """For the formats that allow any. The first letter beyond ASCII may be far down, so those blocks are shown."""
+        """For the formats that allow any. The first letter beyond ASCII may be far down, so those lines are shown."""
         import chardet
 
         if self.unicode_encoding != "utf-8":
             return self.unicode_encoding
         sample = bytearray()
         with self.open() as stream:
-            while len(sample) < HEAD_BYTES and (block := stream.read(4096) + stream.readline(MB)):
-                sample += b"" if block.isascii() else block
-        usual = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+            while len(sample) < HEAD_BYTES and (block := stream.read(HEAD_BYTES) + stream.readline(MB)):
+                if not block.isascii():
+                    sample += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+        usual = chardet.EncodingEra.MODERN_WEB
         found = chardet.detect(sample, encoding_era=usual, max_bytes=len(sample) + 1, prefer_superset=True)
         return (found["encoding"] or "utf-8").lower()
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from worldlink.index.formats.header import Row, find_start
 from worldlink.index.formats.layout import Layout
@@ -26,7 +26,7 @@ class TableReader(Reader):
         layout = Layout(sample, find_start(sample, self.columns), self.columns, self.report)
         further_rows = self._further_rows(layout) if layout.has_name_columns else {}
         merged = {row.number for rows in further_rows.values() for row in rows}
-        for row in self.rows():
+        for row in filterfalse(layout.is_header, self.rows()):
             place = f"row {row.number}"
             if reason := "merged into an earlier row of its entity" if row.number in merged else layout.unusable(row):
                 self.report.skip(reason, place)

@@ -39,7 +39,7 @@ def distinct(entities: Iterable[Placed], report: ReadReport) -> Iterator[Entity]
                 raise InputError(
                     "duplicate_id",
                     f"{place[0].upper()}{place[1:]} repeats the id {entity.id[:200]!r} of {places[entity.id]} with "
-                    f"other contents. Give each entity its own id{_TABLE_REMEDY if place.startswith('row') else ''}.",
+                    f"other contents. Give each entity its own id{_TABLE_REMEDY if report.available_columns else ''}.",
                 )
             title = free_id = entity.id
             while free_id in places:

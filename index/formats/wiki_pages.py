@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from worldlink.index.formats.source import Source
-from worldlink.index.formats.xml_limits import xml_chunks
+from worldlink.index.formats.xml_files import local_name, xml_elements
 
 _REDIRECT = re.compile(r"\s*#\s*redirect\s*+:?\s*\[\[([^\]|]+)", re.IGNORECASE)
 # Every wiki understands these, whatever its language.
@@ -35,8 +34,8 @@ class Wiki:
 
     def pages(self) -> Iterator[Page]:
         text = ""
-        for element in self._elements():
-            name = element.tag.rpartition("}")[2]
+        for _, element in xml_elements(self.source):
+            name = local_name(element)
             if name == "siteinfo":
                 self._base = element.findtext("{*}base", "").strip()
                 self._capitalises = element.findtext("{*}case") != "case-sensitive"
@@ -72,18 +71,3 @@ class Wiki:
         target = (marked is not None and marked.get("title")) or (written[1] if written else "")
         redirect = self.page_title(target) if marked is not None or written else None
         return Page(title, element.findtext("{*}id", "").strip(), is_main, redirect, text)
-
-    def _elements(self) -> Iterator[ElementTree.Element]:
-        parser: Any = ElementTree.XMLPullParser(("start", "end"))
-        root = None
-        for chunk in chain(xml_chunks(self.source), [None]):
-            if chunk is None:
-                parser.close()
-            else:
-                parser.feed(chunk)
-            for event, element in parser.read_events():
-                root = element if root is None else root
-                if event == "end":
-                    yield element
-            if root is not None:
-                root.clear()

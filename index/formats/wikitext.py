@@ -1,16 +1,24 @@
 """The running text of a wiki page, and where its links stand in it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import mwparserfromhell
 from mwparserfromhell import nodes
+from mwparserfromhell.parser import ParserError
 from mwparserfromhell.wikicode import Wikicode
 
+MAX_BACKTRACKING = 20_000_000
+"""In characters read in vain, for one page."""
+_BRACKETS = re.compile(r"[{}\[\]]|<!--|-->|<(/?)([a-z]++)(?![^<>]*/>)", re.IGNORECASE)
+_OPENED_BY = {"}": "{", "]": "[", "-->": "<!--"}
 _NOT_PROSE = re.compile(r"ref|references|table|gallery|imagemap|math|score|timeline|graph|templatedata|includeonly")
 _MARKUP = re.compile(r"'{2,}|__[A-Z]+__")
+# Brackets that would be left empty, as those around a pronunciation are.
+_ONLY_TEMPLATES = re.compile(r" \((?:\{\{[^{}]*+\}\}[ ,;]*+)++\)")
 # In [[cat]]s the link covers the plural.
 _LINK_TRAIL = re.compile(r"[a-zà-öø-ÿа-я]+")
 
@@ -35,9 +43,18 @@ class PlainText:
     def text(self) -> str:
         return "".join(self._pieces)
 
-    def add_page(self, wikitext: str) -> None:
-        # Unbalanced bold and italics are common, and make the parser give up on the markup around them.
-        self._add(mwparserfromhell.parse(wikitext, skip_style_tags=True))
+    def add_page(self, wikitext: str) -> bool:
+        """False if the markup is too tangled to be parsed."""
+        # The parser runs to the end of the page for each opening that is never closed, and only then turns back.
+        if _unclosed(wikitext) * len(wikitext) > MAX_BACKTRACKING:
+            return False
+        wikitext = _ONLY_TEMPLATES.sub("", wikitext)
+        try:
+            # Unbalanced bold and italics are common, and make the parser give up on the markup around them.
+            self._add(mwparserfromhell.parse(wikitext, skip_style_tags=True))
+        except (RecursionError, ParserError):
+            return False
+        return True
 
     def _add(self, code: Wikicode) -> None:
         for node in code.nodes:
@@ -52,7 +69,8 @@ class PlainText:
                 self._add(node.title)
             elif isinstance(node, nodes.Tag) and not _NOT_PROSE.fullmatch(tag := str(node.tag).lower()):
                 self._write("\n" if tag in ("br", "p", "div", "li") else " " if tag == "dd" else "")
-                self._add(node.contents)
+                if node.contents:
+                    self._add(node.contents)
 
     def _add_link(self, link: nodes.Wikilink) -> None:
         target = link.title.strip_code().strip()
@@ -81,3 +99,12 @@ class PlainText:
                 self._pieces.append(piece)
                 self._length += len(piece)
                 self._gap = " " if line[-1].isspace() else ""
+
+
+def _unclosed(wikitext: str) -> int:
+    depths: Counter[str] = Counter()
+    for found in _BRACKETS.finditer(wikitext):
+        kind = (found[2] or _OPENED_BY.get(found[0], found[0])).lower()
+        closes = found[1] or found[0] in _OPENED_BY
+        depths[kind] = max(0, depths[kind] + (-1 if closes else 1))
+    return sum(depth for kind, depth in depths.items() if kind not in ("br", "hr"))

@@ -21,7 +21,7 @@ from worldlink.index.formats.limits import MAX_SHEET_CELLS, MAX_SHEET_ROWS, past
 from worldlink.index.formats.roles import find_column, listed
 from worldlink.index.formats.source import Source
 from worldlink.index.formats.table import TableReader
-from worldlink.index.formats.xml_limits import check_xml
+from worldlink.index.formats.xml_files import check_xml
 
 # These tell of styles, charts and validations that a saved copy would lose. None is saved.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
