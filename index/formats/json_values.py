@@ -24,7 +24,7 @@ def parse_line(line: str, number: int) -> Any:
     except orjson.JSONDecodeError as error:
         detail = f"Line {number}, column {error.pos + 1} is not JSON: {error.msg}. Put one whole object on each line."
         raise InputError("invalid_file", detail) from None
-    if line.count("[") + line.count("{") > MAX_JSON_DEPTH and _is_deeper(value, MAX_JSON_DEPTH):
+    if line.count("[") + line.count("{") > MAX_JSON_DEPTH and is_deeper(value, MAX_JSON_DEPTH):
         raise too_deep(number)
     return value
 
@@ -39,8 +39,8 @@ def invalid_record(place: str, error: ValidationError) -> InputError:
     return InputError("invalid_entity", f"In {place}, {field} is wrong: {fault['msg']}. Correct it and send it again.")
 
 
-def _is_deeper(value: Any, depth: int) -> bool:
+def is_deeper(value: Any, depth: int) -> bool:
     if not isinstance(value, dict | list):
         return False
     children = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_is_deeper(child, depth - 1) for child in children)
+    return depth == 0 or any(is_deeper(child, depth - 1) for child in children)

@@ -46,16 +46,19 @@ class Source:
         return self.head.decode(self.unicode_encoding, "replace").lstrip("\ufeff \t\r\n")
 
     def detect_encoding(self) -> str:
-        """For the formats that allow any. The first letter beyond ASCII may be far down, so those lines are shown."""
+        """For the formats that allow any. The first letter beyond ASCII may be far down, so such lines are sought."""
         import chardet
 
         if self.unicode_encoding != "utf-8":
             return self.unicode_encoding
-        sample = bytearray()
         with self.open() as stream:
+            # Plain lines tell the language, and the language tells the code pages apart.
+            sample = stream.read(1024) + stream.readline(MB)
             while len(sample) < HEAD_BYTES and (block := stream.read(HEAD_BYTES) + stream.readline(MB)):
                 if not block.isascii():
                     sample += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+        if sample.isascii():
+            return "utf-8"
         usual = chardet.EncodingEra.MODERN_WEB
         found = chardet.detect(sample, encoding_era=usual, max_bytes=len(sample) + 1, prefer_superset=True)
         return (found["encoding"] or "utf-8").lower()

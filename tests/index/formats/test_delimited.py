@@ -47,8 +47,8 @@ def test_older_encodings(read, encoding, title, description):
 
 def test_the_first_accent_may_be_far_down(read):
     rows = "".join(f"plain row number {n}\n" for n in range(20_000))
-    result = read(f"name\n{rows}Café au lait à la crème\n".encode("cp1252"))
-    assert result.titles[-1] == "Café au lait à la crème"
+    result = read(f"name\n{rows}Tom’s café – Müller Straße\n".encode("cp1252"))
+    assert result.titles[-1] == "Tom’s café – Müller Straße"
     assert "windows-1252" in result.report.notes[0]
 
 

@@ -13,7 +13,8 @@ from worldlink.index.formats import checked_entities, write_export
 VERSION_1 = """\
 {"worldlink_export":1}
 {"entity":{"id":"Q17","title":"Mercury","aliases":["Hg"]}}
-{"document":{"id":"d1","text":"Hg or Mars","mentions":[{"start":0,"end":2,"entity_id":"Q17"},{"start":6,"end":10,"entity_id":null}]}}
+{"document":{"id":"d1","text":"Hg or Mars","mentions":[{"start":0,"end":2,"entity_id":"Q17"},\
+{"start":6,"end":10,"entity_id":null}]}}
 {"end":{"entities":1,"documents":1}}
 """
 ENTITIES = [Entity(id="Q17", title="Mercury", aliases=["Hg"])]

@@ -2,7 +2,10 @@ import pytest
 
 from worldlink.index.formats import Columns
 
-BODY = "Ash,A tall tree with grey bark and winged seeds in bunches\nElm,A broad tree that once lined the lanes of the valley\n"
+BODY = """\
+Ash,A tall tree with grey bark and winged seeds in bunches
+Elm,A broad tree that once lined the lanes of the valley
+"""
 
 
 @pytest.mark.parametrize(
