@@ -91,10 +91,23 @@ def find_candidates(dictionary: Dictionary, mentions: Mentions, channels: Sequen
     """For each mention, the numbers of the entities that any channel found, in the order of the channels."""
     queries = _queries(mentions, channels)
     found = [(segment.searcher.search(queries, segment.hidden), segment.offset) for segment in dictionary.segments]
-    of_hit = np.concatenate([owners(hits.starts) % len(mentions) for hits, _ in found])
-    numbers = np.concatenate([hits.rows + offset for hits, offset in found]).astype(np.int64)
-    firsts = np.sort(np.unique(of_hit << 32 | numbers, return_index=True)[1])
-    return grouped(of_hit[firsts], numbers[firsts], len(mentions))
+    return _union([(owners(hits.starts) % len(mentions), hits.rows + offset) for hits, offset in found], len(mentions))
+
+
+def add_candidates(dictionary: Dictionary, mentions: Mentions, candidates: Ragged, to: Ints, numbers: Ints) -> Ragged:
+    """Adds each entity of `numbers` to the candidates of the mention `to`, if it is of a type that the mention allows."""
+    allowed = np.zeros(len(numbers), bool)
+    for segment, positions, rows in dictionary.locate(numbers):
+        allowed[positions] = np.diff(mentions.types.starts)[to[positions]] == 0
+        for position, row in zip(positions[~allowed[positions]], rows[~allowed[positions]], strict=True):
+            allowed[position] = np.isin(mentions.types.row(to[position]), segment.snapshot.entries.types.row(row)).any()
+    return _union([(owners(candidates.starts), candidates.values), (to[allowed], numbers[allowed])], len(mentions))
+
+
+def _union(parts: Sequence[tuple[Ints, Ints]], count: int) -> Ragged:
+    mentions, numbers = (np.concatenate(column).astype(np.int64) for column in zip(*parts, strict=True))
+    firsts = np.sort(np.unique(mentions << 32 | numbers, return_index=True)[1])
+    return grouped(mentions[firsts], numbers[firsts], count)
 
 
 def _queries(mentions: Mentions, channels: Sequence[Channel]) -> Queries:

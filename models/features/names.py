@@ -41,8 +41,12 @@ MATCH = {
     "shortness": "one over the name's words",
     "spelled_out": "the mention's abbreviation was spelled out for this match",
 }
-FEATURES = [f"{name}_{feature}" for name in ("title", "best_name") for feature in MATCH] + [
-    f"any_name_{feature}" for feature in list(MATCH)[:13]
+_OF_ANY_NAME = list(MATCH).index("meaning") + 1
+FEATURES = [
+    *(f"title_{feature}" for feature in MATCH),
+    *(f"best_name_{feature}" for feature in MATCH),
+    *(f"any_name_{feature}" for feature in list(MATCH)[:_OF_ANY_NAME]),
+    "is_code",  # The mention is the entity's id, however it is punctuated.
 ]
 
 
@@ -64,6 +68,8 @@ def match_names(mentions: Mentions, snapshot: Snapshot, candidates: Ragged) -> t
     _summarise(
         wordings, candidates.starts, starts, matrix, fit + matches["folded"] + matches["acronym"], features, best
     )
+    codes = entries.codes[candidates.values]
+    features[:, -1] = (codes != 0) & (codes == mentions.spoken.wordings.keys.joined[wordings[of_mention]])
     return features, best
 
 
@@ -180,6 +186,6 @@ def _summarise(
                             best[pair] = name if kind else best[pair]
                             for j in range(width):
                                 out[pair, kind * width + j] = matches[at, j]
-                    for j in range(out.shape[1] - 2 * width):
+                    for j in range(_OF_ANY_NAME):
                         out[pair, 2 * width + j] = max(out[pair, 2 * width + j], matches[at, j])
                     at += 1

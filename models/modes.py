@@ -1,0 +1,48 @@
+"""The four modes: settings of one pipeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from worldlink.index.arrays import Floats, Ints, owners
+from worldlink.index.candidates import HYBRID, PAPER, Channel
+from worldlink.models.cross_encoder.pairs import LONG, SHORT, Lengths
+
+Mode = Literal["fast", "balanced", "thorough", "paper"]
+CANDIDATES = 64
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Which candidates the cross-encoder reads, and how much of each."""
+
+    lengths: Lengths
+    most: int = CANDIDATES
+    least_odds: float = 0.0
+    """A candidate is read if it is at least this likely, as a share of the first one's probability..."""
+    fewest: int = 1
+    """...and at least so many are."""
+
+    def choose(self, starts: Ints, chances: Floats) -> Ints:
+        """From candidates in falling order, with their log-probabilities."""
+        mention = owners(starts)
+        place, odds = np.arange(len(mention)) - starts[mention], np.exp(chances - chances[starts[mention]])
+        is_contender = (place < self.most) & (odds >= self.least_odds)
+        return np.flatnonzero(is_contender & (np.bincount(mention, is_contender)[mention] >= self.fewest))
+
+
+@dataclass(frozen=True)
+class Stages:
+    channels: Sequence[Channel]
+    ranked: bool
+    budget: Budget | None
+
+
+MODES: dict[Mode, Stages] = {
+    "fast": Stages(HYBRID, ranked=True, budget=None),
+    "balanced": Stages(HYBRID, ranked=True, budget=Budget(SHORT, most=5, least_odds=0.12, fewest=2)),
+    "thorough": Stages(HYBRID, ranked=True, budget=Budget(SHORT)),
+    "paper": Stages(PAPER, ranked=False, budget=Budget(LONG)),
+}

@@ -1,0 +1,105 @@
+"""Trains a Ranker: a softmax over each mention's candidates and "none"."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from worldlink.index.arrays import Floats, Ints, owners, spans
+from worldlink.models.ranker import Ranker
+from worldlink.models.training.optimising import optimise
+
+_BATCH = 256
+
+
+class Lists(NamedTuple):
+    starts: Ints
+    features: Floats
+    is_right: Ints
+    weights: Floats
+    """How often to draw each mention."""
+
+
+class Network(nn.Module):
+    """Ranker.rank in torch, on standardised features."""
+
+    def __init__(self, features: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.first_own, self.first_highest = nn.Linear(features, width), nn.Linear(features, width, bias=False)
+        self.second_own, self.second_highest = nn.Linear(width, width // 2), nn.Linear(width, width // 2, bias=False)
+        self.score, self.direct = nn.Linear(width // 2, 1, bias=False), nn.Linear(features, 1, bias=False)
+        self.none, self.dropout = nn.Linear(width // 2, 1), dropout
+
+    def forward(self, features: torch.Tensor, lists: torch.Tensor, count: int) -> tuple[torch.Tensor, torch.Tensor]:
+        def highest(values: torch.Tensor) -> torch.Tensor:
+            index = lists[:, None].expand_as(values)
+            return values.new_zeros(count, values.shape[1]).scatter_reduce(0, index, values, "amax", include_self=False)
+
+        def drop(values: torch.Tensor) -> torch.Tensor:
+            # The same units for all of a mention's candidates: else the noise would decide among them.
+            return (
+                values * functional.dropout(values.new_ones(count, values.shape[1]), self.dropout, self.training)[lists]
+            )
+
+        features = drop(features)
+        hidden = functional.relu(
+            self.first_own(features) + self.first_highest(highest(features)).index_select(0, lists)
+        )
+        last = functional.relu(self.second_own(hidden) + self.second_highest(highest(hidden)).index_select(0, lists))
+        return (self.score(last) + self.direct(features))[:, 0], self.none(highest(last))[:, 0]
+
+    def export(self, mean: Floats, spread: Floats) -> Ranker:
+        """With the standardisation folded into the weights."""
+        w = {name: value.detach().cpu().numpy().T for name, value in self.state_dict().items()}
+        own, highest, direct = (
+            w[f"{name}.weight"] / spread[:, None] for name in ("first_own", "first_highest", "direct")
+        )
+        return Ranker(
+            first_own=own,
+            first_highest=highest,
+            first_bias=w["first_own.bias"] - mean @ (own + highest),
+            second_own=w["second_own.weight"],
+            second_highest=w["second_highest.weight"],
+            second_bias=w["second_own.bias"],
+            score=w["score.weight"][:, 0],
+            direct=direct[:, 0],
+            none=w["none.weight"][:, 0],
+            none_bias=w["none.bias"] + mean @ direct,
+        )
+
+
+def train_ranker(
+    lists: Lists,
+    *,
+    name: str,
+    steps: int,
+    device: torch.device,
+    seed: int,
+    width: int = 96,
+    dropout: float = 0.1,
+    unanswerable: float = 0.0,
+    decay: float = 0.1,
+) -> Ranker:
+    """In the share `unanswerable` of the lists drawn, the right candidate is taken out."""
+    sample = lists.features[:: 1 + len(lists.features) // 200_000].astype(np.float32)
+    mean, spread = sample.mean(0), sample.std(0) + np.float32(0.1)
+    features, shift, scale = (torch.from_numpy(array).to(device) for array in (lists.features, mean, spread))
+    cumulative = np.cumsum(lists.weights / lists.weights.sum())
+    torch.manual_seed(seed)
+    network = Network(len(mean), width, dropout).to(device)
+
+    def loss_of(chance: np.random.Generator) -> torch.Tensor:
+        drawn = np.searchsorted(cumulative, chance.random(_BATCH) * cumulative[-1])
+        starts, rows = spans(lists.starts[drawn], lists.starts[drawn + 1])
+        of_row, is_right = owners(starts), lists.is_right[rows] > 0
+        kept = ~(is_right & (chance.random(_BATCH) < unanswerable)[of_row])
+        row, of, right = (torch.from_numpy(array[kept]).to(device) for array in (rows, of_row, is_right))
+        scores, none = network((features[row].float() - shift) / scale, of, _BATCH)
+        top = none.detach().scatter_reduce(0, of, scores.detach(), "amax")
+        total = top + (none - top).exp().index_add(0, of, (scores - top[of]).exp()).log()
+        return (total - none.index_add(0, of, (scores - none[of]) * right)).mean()
+
+    optimise(network, loss_of, name=name, steps=steps, rate=4e-3, seed=seed, decay=decay)
+    return network.export(mean, spread)

@@ -1,0 +1,142 @@
+"""Views of a labelled world that resemble other users' dictionaries and texts: barer, smaller and sloppier."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.entity import Entity
+from worldlink.models.labelled_world import LabelledWorld
+
+_MAX_REPEATS, _TITLE_SHARE = 4, 0.3
+
+
+@dataclass(frozen=True)
+class View:
+    make: Callable[[LabelledWorld, int, random.Random], list[LabelledWorld]]
+    share: float
+    """Of a world's budget of mentions."""
+
+
+def as_it_is(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Most labels repeat, or equal their title. Those are thinned out, so that the hard ones count."""
+    titles = {entity.id: entity.title.casefold() for entity in world.entities}
+    places = [(d, label) for d, document in enumerate(world.documents) for label in document.labels]
+    chance.shuffle(places)
+    repeats: Counter[tuple[str, str | None]] = Counter()
+    exact, others = [], []
+    for d, label in places:
+        wording = world.documents[d].text[label.start : label.end].casefold()
+        repeats[wording, label.entity_id] += 1
+        if repeats[wording, label.entity_id] <= _MAX_REPEATS:
+            (exact if wording == titles.get(label.entity_id or "") else others).append((d, label))
+    others = others[: round(count * (1 - _TITLE_SHARE))]
+    kept = defaultdict(list)
+    for d, label in others + exact[: max(min(count, 100), round(len(others) * _TITLE_SHARE / (1 - _TITLE_SHARE)))]:
+        kept[d].append(label)
+    return [replace(world, documents=[replace(world.documents[d], labels=kept[d]) for d in sorted(kept)])]
+
+
+def without_aliases(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    if not any(entity.aliases for entity in world.entities):
+        return []
+    entities = [entity.model_copy(update={"aliases": []}) for entity in world.entities]
+    return as_it_is(replace(world, entities=entities), count, chance)
+
+
+def titles_only(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    entities = [Entity(id=entity.id, title=entity.title) for entity in world.entities]
+    return as_it_is(replace(world, entities=entities), count, chance)
+
+
+def small(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Dictionaries of five to a thousand entities, where a candidate with no rivals may still be wrong."""
+    (sample,) = as_it_is(world, 4 * count, chance)
+    by_id, worlds = {entity.id: entity for entity in world.entities}, []
+    while count > 0 and sample.documents:
+        size = round(5 * 200 ** chance.random())
+        documents = chance.sample(sample.documents, min(len(sample.documents), 1 + size // 10))
+        documents = [replace(document, labels=document.labels[:4]) for document in documents]
+        named = [label.entity_id for document in documents for label in document.labels]
+        kept = [by_id[i] for i in named if i in by_id] + chance.sample(world.entities, min(size, len(by_id)))
+        worlds.append(
+            replace(world, entities=list({entity.id: entity for entity in kept}.values()), documents=documents)
+        )
+        count -= len(named)
+    return worlds
+
+
+def sloppy(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Typos, other case, other word order, and mentions that stand alone as in a table's cell."""
+    (sample,) = as_it_is(world, count, chance)
+    documents = []
+    for document in sample.documents:
+        for label in document.labels:
+            wording = chance.choice(_SLIPS)(document.text[label.start : label.end], chance)
+            documents.append(_reworded(document, label, wording, reach=chance.choice((0, 60, 400))))
+    return [replace(world, documents=documents)]
+
+
+def unlisted_aliases(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """An alias is taken out of the dictionary and used as a mention, in a real context where the entity has one."""
+    bearers = Counter(name.casefold() for entity in world.entities for name in entity.names)
+    contexts = {label.entity_id: (document, label) for document in world.documents for label in document.labels}
+    entities, documents = list(world.entities), []
+    for row in chance.sample(range(len(entities)), len(entities)):
+        entity = entities[row]
+        if len(documents) < count and (own := [a for a in entity.names[1:] if bearers[a.casefold()] == 1]):
+            alias = chance.choice(own)
+            entities[row] = entity.model_copy(update={"aliases": [a for a in entity.aliases if a != alias]})
+            document, label = contexts.get(entity.id) or chance.choice(list(contexts.values()))
+            reach = 400 if entity.id in contexts else chance.choice((0, 100))
+            documents.append(_reworded(document, replace(label, entity_id=entity.id), alias, reach))
+    return [replace(world, entities=entities, documents=documents)] if documents else []
+
+
+VIEWS = {
+    "as_it_is": View(as_it_is, 1.0),
+    "without_aliases": View(without_aliases, 0.25),
+    "titles_only": View(titles_only, 0.2),
+    "small": View(small, 0.06),
+    "sloppy": View(sloppy, 0.12),
+    "unlisted_aliases": View(unlisted_aliases, 0.4),
+}
+
+
+def _reworded(document: LabelledDocument, label: Label, wording: str, reach: int) -> LabelledDocument:
+    before, after = (
+        document.text[max(0, label.start - reach) : label.start],
+        document.text[label.end : label.end + reach],
+    )
+    moved = Label(len(before), len(before) + len(wording), label.entity_id)
+    return LabelledDocument(document.id, before + wording + after, [moved])
+
+
+def mistype(wording: str, chance: random.Random) -> str:
+    """Drops, doubles, swaps or changes one letter."""
+    places = [i for i in range(1, len(wording) - 1) if wording[i - 1 : i + 2].isalpha()]
+    if len(places) < 3:
+        return wording
+    i = chance.choice(places)
+    here, following = wording[i], wording[i + 1]
+    slip = chance.choice(
+        (following, here + here + following, following + here, wording[chance.choice(places)] + following)
+    )
+    return wording[:i] + slip + wording[i + 2 :]
+
+
+def _recase(wording: str, chance: random.Random) -> str:
+    return chance.choice((str.lower, str.lower, str.upper, str.title))(wording)
+
+
+def _reorder(wording: str, chance: random.Random) -> str:
+    *first, last = wording.split() or [wording]
+    return chance.choice((" ", ", ")).join([last, " ".join(first)]) if first else wording
+
+
+def _respace(wording: str, chance: random.Random) -> str:
+    return wording.replace("-", " ").replace(" ", chance.choice(("", "-")), 1)
+
+
+_SLIPS = (mistype, mistype, mistype, _recase, _recase, _reorder, _respace)
