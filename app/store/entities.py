@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Self
 
-from pydantic import JsonValue
 from sqlalchemy import Connection, delete, func, insert, select
 
 from worldlink.app import limits
@@ -15,6 +14,7 @@ from worldlink.app.store.tables import batches, digest, edits
 from worldlink.app.store.worlds import WorldRow
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
+from worldlink.index.formats.json_values import is_deeper
 
 Changes = Mapping[str, Entity | None]
 """By id. None deletes."""
@@ -46,7 +46,7 @@ class Edits:
 
 def encode(entity: Entity) -> str:
     """One line of JSON, which is sure to be readable again."""
-    if _is_deeper(entity.metadata, limits.METADATA_DEPTH):
+    if is_deeper(entity.metadata, limits.METADATA_DEPTH):
         detail = f"The metadata of {quoted(entity.id)} is nested over {limits.METADATA_DEPTH} levels deep. Flatten it."
         raise InputError("too_deep", detail)
     return entity.model_dump_json(exclude_defaults=True)
@@ -54,13 +54,6 @@ def encode(entity: Entity) -> str:
 
 def line(entity: Entity) -> bytes:
     return f"{encode(entity)}\n".encode()
-
-
-def _is_deeper(value: JsonValue, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)
 
 
 def read_generation(database: Database, blob_id: str) -> Iterator[Entity]:

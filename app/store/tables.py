@@ -54,28 +54,31 @@ worlds = Table(
     Column("updated_at", Double, nullable=False),
 )
 
-edits = Table(
+
+def _log(name: str, *columns: Column[Any]) -> Table:
+    """Rows in the order of a world's revisions. `key` is the digest of an id."""
+    return Table(
+        name,
+        metadata,
+        Column("world_id", ForeignKey("worlds.id"), primary_key=True),
+        Column("revision", BigInteger, primary_key=True),
+        Column("position", Integer, primary_key=True),
+        Column("key", Id, nullable=False),
+        *columns,
+        Index(None, "world_id", "key"),
+    )
+
+
+edits = _log(
     "edits",
-    metadata,
-    Column("world_id", ForeignKey("worlds.id"), primary_key=True),
-    Column("revision", BigInteger, primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("key", Id, nullable=False),
     Column("entity_id", Json, nullable=False),
     Column("entity", Text),  # Null deletes.
-    Index(None, "world_id", "key"),
 )
 
-documents = Table(
+documents = _log(
     "documents",
-    metadata,
-    Column("world_id", ForeignKey("worlds.id"), primary_key=True),
-    Column("revision", BigInteger, primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("key", Id, nullable=False),
     Column("removed", BigInteger),  # The revision that deleted or superseded it.
     Column("document", Text, nullable=False),
-    Index(None, "world_id", "key"),
 )
 _is_removed = documents.c.removed.is_not(None)
 Index(None, documents.c.world_id, documents.c.removed, sqlite_where=_is_removed, postgresql_where=_is_removed)
