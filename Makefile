@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= auto
 BIN := .venv/bin
 
-.PHONY: install serve test test-full lint format
+.PHONY: install serve test test-full lint format pins
 
 install: .venv/.dev
 
@@ -26,6 +26,15 @@ lint: .venv/.dev
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+# Moves the image's dependencies to their latest versions. Run it on Linux, with the Dockerfile's Python.
+pins:
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	scripts/install-torch build/pins/bin/python cpu
+	build/pins/bin/pip install --quiet --editable .
+	echo '# Written by `make pins`. scripts/install-torch pins torch, and torch pins its CUDA libraries.' > docker/requirements.txt
+	build/pins/bin/pip list --format freeze --exclude-editable --exclude pip --exclude torch >> docker/requirements.txt
+	rm -rf build/pins
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("worldlink needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -23,10 +23,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.servers)
 
 
+def missing(what):
+    """Skips the test, but in CI fails it, so that none is left out unseen."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Needs {what}.")
+
+
 def required(variable):
-    """In CI a missing server fails, so that no test is left out unseen."""
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    return os.environ.get(variable) or stop(f"Needs {variable} (see scripts/test-servers) and the `servers` mark.")
+    return os.environ.get(variable) or missing(f"{variable} (see scripts/test-servers) and the `servers` mark")
 
 
 @pytest.fixture(scope="session")
