@@ -40,6 +40,9 @@ _NAMES = {
         标题 이름 용어""",
     ("title", Tier.LIKELY): """entity concept keyword word phrase lemma entry canonical variable field column attribute
         item product topic stichwort wort mot palabra concepto begrip""",
+    # These name what a table is about only when they come first: after "Player", "Country" is a detail.
+    ("title", Tier.POSSIBLE): """country city place company organization organisation person species taxon gene protein
+        drug disease compound ingredient skill occupation language feature metric indicator parameter""",
     ("description", Tier.SURE): """description definition desc descr def meaning explanation gloss beschreibung
         erklärung erläuterung bedeutung descripción definición significado descrição definição descrizione definizione
         beschrijving omschrijving definitie opis beskrivning описание определение 説明 说明 定義 定义 描述 설명 정의""",
@@ -48,7 +51,8 @@ _NAMES = {
         alternative_label alternative_term alternate_term alternative_title other_name aka also_known_as nickname
         hidden_label surface_form synonyme sinónimo sinonimi synoniemen синонимы 别名 別名 同义词 同義語 동의어""",
     ("aliases", Tier.LIKELY): """abbreviation abbr abbrev acronym short_name long_name full_name short_form long_form
-        full_form expansion official_name common_name scientific_name former_name abkürzung sigle sigla""",
+        full_form expansion symbol ticker official_name common_name scientific_name former_name
+        abkürzung sigle sigla""",
     ("related_names", Tier.SURE): "related_name related_synonym broad_synonym narrow_synonym",
     ("types", Tier.SURE): "type entity_type semantic_type typ tipo тип 类型",
     ("types", Tier.LIKELY): "category categories class kind kategorie catégorie categoría категория",
@@ -60,14 +64,14 @@ OBSOLETE_FLAGS = ("obsolete", "isobsolete", "deprecated", "isdeprecated")
 
 # The last word of a longer name, as in "Product name" and "wikidata_aliases", or its end, as in "Produktname".
 _ENDINGS = {
-    "aliases": r"(alias(es)?|synonym[se]?|acronyms?|abbreviations?|(alt|alternat(iv)?e|other) ?(name|label|term)s?)",
+    "aliases": r"(aliase?|synonyme?|acronym|abbreviation|(alt|alternat(iv)?e|other|alias) ?(name|label|term))s?",
     "title": r"(name|bezeichnung|\btitle|\bterm|\blabel|\bnom|\bnombre)",
     "description": r"(description|definition|beschreibung|\bdesc|\bdef)",
     "id": r"(\bid|\bcode|\bsku|\buri|nummer)",
 }
 # Such a column speaks of something else than the row's entity, or holds only a part of its name.
 _OF_ANOTHER = re.compile(
-    r"\b(parent|broader|narrower|child|related|category|group|type|source|file|image|table|owner|author|job|user"
+    r"\b(parent|broader|narrower|child|related|category|group|type|source|file|image|table|owner|author|prev|previous|job|user"
     r"|first|last|middle|given|family|sur|vor|nach)( |name)"
 )
 _LANGUAGE = re.compile(r"en|eng|english|de|fr|es|it|pt|nl|pl|sv|da|fi|cs|ru|uk|zh|ja|ko|ar|german|french|spanish")

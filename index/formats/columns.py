@@ -1,9 +1,10 @@
 """The options of a reading: which column, or which field of a JSON object, holds what."""
 
-import codecs
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, field_validator
+
+from worldlink.index.formats.source import is_file_encoding
 
 Column = str | Annotated[StrictInt, Field(ge=1)]
 
@@ -47,13 +48,9 @@ class Columns(BaseModel):
     @field_validator("encoding")
     @classmethod
     def _is_text_encoding(cls, name: str | None) -> str | None:
-        if name is None:
-            return None
-        try:
-            "a".encode(name)
-        except LookupError:
-            raise ValueError(f"{name!r} is not an encoding; use a name such as utf-8 or cp1252") from None
-        return codecs.lookup(name).name
+        if name is not None and not is_file_encoding(name):
+            raise ValueError(f"{name!r} is not an encoding; use a name such as utf-8 or cp1252")
+        return name
 
     def given(self, role: str) -> list[Column] | None:
         """The columns asked for in `role`, or None when the choice is left to the reader."""

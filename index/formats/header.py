@@ -113,7 +113,7 @@ def _fits_below(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _stands_out(row: Row, below: Sequence[Row]) -> bool:
-    """Whether `row` is a header by its looks: words above numbers, or a word or two above sentences."""
+    """Whether `row` is a header by its looks: words above numbers or capitals, or a word or two above sentences."""
     votes = 0
     for column, cell in enumerate(row.cells):
         cells = [other.cells[column] for other in below[:200] if column < len(other.cells) and other.cells[column]]
@@ -124,6 +124,8 @@ def _stands_out(row: Row, below: Sequence[Row]) -> bool:
             votes -= 1
         elif contents.are_codes:
             votes += -1 if is_code(cell) and cell != "#" else 1
+        elif len(cells) >= 3 and not cell.isupper() and all(map(str.isupper, cells)):
+            votes += row.filled > 1
         elif contents.length >= 15 and cell.count(" ") < 3 and 2 * len(cell) < median(map(len, cells)):
             shorter = sum(len(other) <= len(cell) for other in cells)
             votes += row.filled > 1 and shorter <= max(0.02 * len(cells), contents.length >= PROSE_LENGTH)

@@ -19,6 +19,10 @@ class Layout:
         self._report = report
         self._header = start.header.cells if start.header else []
         data = [row for row in sample if not self._outside_table(row)] or [Row(0, [])]
+        if self._header and all(
+            len(row.cells) > len(self._header) and row.cells[0] == str(n) for n, row in enumerate(data, 1)
+        ):
+            self._header = ["", *self._header]  # R numbers the rows, and gives that column no place in the header.
         self._width = max(len(self._header), *(len(row.cells) for row in data), 1)
         self._names = _distinct_names(self._header, self._width)
         cells = [self._padded(row) for row in data]
@@ -26,8 +30,13 @@ class Layout:
         chooser = RoleChooser(self._names, given_roles(columns, self._names), cells)
         self._roles = chooser.choose(has_header=start.header is not None)
         if not self._roles["title"] and data[0].cells:
-            shown = self._names if start.header else [f"{n}: {cell}" for n, cell in enumerate(cells[0], 1)]
-            raise unclear_title(shown, self._reference(chooser.likeliest_title()))
+            # A first row that did not look like a header may yet be one. Naming a cell of it makes it so.
+            shown = self._names if start.header else cells[0]
+            likeliest = chooser.likeliest_title()
+            if start.header or columns.header == 0:
+                raise unclear_title(shown, self._reference(likeliest))
+            number = f', or, if that row is an entity and no header, {{"title": {likeliest + 1}}}'
+            raise unclear_title(shown, shown[likeliest], otherwise=number)
         self._title = next(iter(self._roles["title"]), 0)
         self._blanks = [contents.blanks for contents in chooser.contents]
         self._name_columns = {*self._roles["aliases"], *self._roles["related_names"]} - {self._title}

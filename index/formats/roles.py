@@ -44,12 +44,12 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:80]) for name in names[:50]) + (", …" if len(names) > 50 else "")
 
 
-def unclear_title(names: Sequence[str], suggestion: Column, place: str = "") -> InputError:
+def unclear_title(names: Sequence[str], suggestion: Column, place: str = "", otherwise: str = "") -> InputError:
     example = json.dumps({"title": suggestion}, ensure_ascii=False)
     return InputError(
         "unclear_columns",
         f"It is unclear which column holds the title{place}. The columns are {listed(names)}. "
-        f"Say which in `columns`, as in {example}.",
+        f"Say which in `columns`, as in {example}{otherwise}.",
     )
 
 
@@ -101,17 +101,18 @@ class RoleChooser:
         return sorted(columns, key=lambda c: (self._meaning(c).tier, self._meaning(c).language not in ("", "en")))
 
     def _named_title(self) -> list[int]:
-        named = self._named("title")
+        named = [column for column in self._named("title") if self._meaning(column).tier != Tier.POSSIBLE]
         if not self._rows:
             return named[:1]
         # Beside "name", a "label" with three values is a class, and a "title" is somebody's job.
-        varied = [column for column in named if self.contents[column].are_varied]
+        # Beside "itemLabel", an "item" of addresses is the id.
+        varied = [c for c in named if self.contents[c].are_varied and not self.contents[c].are_codes]
         sure = [column for column in named if self._meaning(column).tier == Tier.SURE]
         candidates = [column for column in sure if column in varied or self.contents[column].filled] or named
         return ([column for column in candidates if column in varied] or candidates)[:1]
 
     def _guessed_title(self, has_header: bool) -> list[int]:
-        unnamed = [column for column in self._free() if not self._meaning(column).role]
+        unnamed = [column for column in self._free() if self._meaning(column).role in ("", "title")]
         filled = [column for column in self._free() if self.contents[column].filled]
         if len(filled) == 1:
             return filled
@@ -121,14 +122,14 @@ class RoleChooser:
         if names:
             first, following = names[0], names[0] + 1
             after_id = not has_header and first == 1 and self.contents[0].are_codes
-            return [first] if after_id or self._describes(following, first) else []
+            return [first] if after_id or self._meaning(first).role or self._describes(following, first) else []
         return self._stand_in_title(filled)
 
     def _stand_in_title(self, filled: list[int]) -> list[int]:
         """For tables with no column of names, such as "acronym, meaning" and "code, description"."""
-        short_forms = [column for column in self._named("aliases") if self._meaning(column).tier != Tier.SURE]
-        if short_forms or not filled:
-            return short_forms[:1]
+        forms = [column for column in self._named("aliases") if self._meaning(column).tier != Tier.SURE]
+        if forms or not filled:
+            return sorted(forms, key=lambda column: -self.contents[column].length * self.contents[column].filled)[:1]
         first, described = filled[0], self._named("description")[:1]
         if self._meaning(first).role == "id" and self.contents[first].are_codes:
             return described if self._meaning(first).tier != Tier.SURE else []
@@ -159,10 +160,13 @@ class RoleChooser:
         named = self._named("id")
         if not self._rows:
             return [column for column in named if self._meaning(column).tier != Tier.POSSIBLE][:1]
+        named += [column for column in self._named("title") if self.contents[column].are_codes]
         if not has_header:
             named = [column for column in self._free()[:1] if column == 0 and self.contents[0].are_codes]
         # A column called "id" is the id, and a repeat in it is the user's to mend. Others must prove themselves.
-        return [column for column in named if self._meaning(column).tier == Tier.SURE or self._identifies(column)][:1]
+        return [
+            column for column in named if self._meaning(column)[:2] == ("id", Tier.SURE) or self._identifies(column)
+        ][:1]
 
     def _identifies(self, column: int) -> bool:
         merging = {*self.roles["aliases"], *self.roles["related_names"]}

@@ -1,12 +1,13 @@
 """A file's bytes, which a reader may go through more than once, and the lines of its text."""
 
+import codecs
 import io
 import json
+import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -14,6 +15,16 @@ from worldlink.index.errors import InputError
 from worldlink.index.formats.limits import MAX_RECORD_CHARACTERS, MB, past_limit
 
 HEAD_BYTES = 256 * 1024
+
+
+def is_file_encoding(name: str) -> bool:
+    """Python's codecs also hold escapes and the like, which can decode to lone surrogates."""
+    try:
+        return "a".encode(name).decode(name) == "a" and not re.search(
+            "escape|utf-7|punycode|idna", codecs.lookup(name).name
+        )
+    except (LookupError, ValueError):
+        return False
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ class Source:
             sample = stream.read(1024) + stream.readline(MB)
             while len(sample) < HEAD_BYTES and (block := stream.read(HEAD_BYTES) + stream.readline(MB)):
                 if not block.isascii():
-                    sample += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+                    sample += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
         if sample.isascii():
             return "utf-8"
         usual = chardet.EncodingEra.MODERN_WEB
@@ -67,11 +78,7 @@ class Source:
     def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
         with self.open() as stream:
             try:
-                text = io.TextIOWrapper(stream, encoding or self.unicode_encoding)
-            except LookupError:
-                raise InputError("invalid_file", f"The encoding {encoding!r} is unknown. Use UTF-8.") from None
-            try:
-                with text:
+                with io.TextIOWrapper(stream, encoding or self.unicode_encoding) as text:
                     yield text
             except UnicodeError as error:
                 raise self._undecodable(encoding, error) from None

@@ -56,8 +56,8 @@ class PlainText:
             return False
         return True
 
-    def _add(self, code: Wikicode) -> None:
-        for node in code.nodes:
+    def _add(self, code: Wikicode | None) -> None:
+        for node in code.nodes if code is not None else ():
             if isinstance(node, nodes.Text):
                 self._extend_link(node.value)
                 self._write(_MARKUP.sub("", node.value))
@@ -69,8 +69,7 @@ class PlainText:
                 self._add(node.title)
             elif isinstance(node, nodes.Tag) and not _NOT_PROSE.fullmatch(tag := str(node.tag).lower()):
                 self._write("\n" if tag in ("br", "p", "div", "li") else " " if tag == "dd" else "")
-                if node.contents:
-                    self._add(node.contents)
+                self._add(node.contents)
 
     def _add_link(self, link: nodes.Wikilink) -> None:
         target = link.title.strip_code().strip()

@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats import limits
-from worldlink.index.formats.source import Source
+from worldlink.index.formats.source import Source, is_file_encoding
 
 
 def xml_chunks(source: Source) -> Iterator[str]:
@@ -18,6 +18,10 @@ def xml_chunks(source: Source) -> Iterator[str]:
     declared = re.match(r"""<\?xml[^>]{0,80}?encoding=["']([\w.-]+)""", source.opening)
     if declared and encoding == "utf-8" and not declared[1].lower().startswith("utf"):
         encoding = declared[1]
+        if not is_file_encoding(encoding):
+            raise InputError(
+                "invalid_file", f"Line 1 declares the unknown encoding {encoding!r}. Save the file as UTF-8."
+            )
     with source.text(encoding) as text:
         yield re.sub(r"\A(\s*)<\?xml\s[^>]*>", r"\1", text.read(limits.MB))
         yield from iter(lambda: text.read(limits.MB), "")
@@ -68,7 +72,8 @@ def check_xml(source: Source) -> Prolog:
 
 class _Guard:
     def __init__(self) -> None:
-        self.parser = expat.ParserCreate(namespace_separator=" ")
+        # expat refuses a namespace that holds the separator, so it must be the one that ElementTree uses.
+        self.parser = expat.ParserCreate(namespace_separator="}")
         self.parser.StartElementHandler = self._enter
         self.parser.EndElementHandler = self._leave
         self.parser.EntityDeclHandler = self._declare

@@ -49,7 +49,7 @@ def test_the_first_accent_may_be_far_down(read):
     rows = "".join(f"plain row number {n}\n" for n in range(20_000))
     result = read(f"name\n{rows}Tom’s café – Müller Straße\n".encode("cp1252"))
     assert result.titles[-1] == "Tom’s café – Müller Straße"
-    assert "windows-1252" in result.report.notes[0]
+    assert "give `encoding`" in result.report.notes[0]
 
 
 def test_encoding_and_separator_can_be_named(read, refusal):

@@ -82,6 +82,30 @@ def test_a_label_with_few_values_is_not_the_title(read):
     assert read("label,name\nTREE,Ash\nTREE,Elm\nTREE,Oak\n").titles == ["Ash", "Elm", "Oak"]
 
 
+@pytest.mark.parametrize(
+    ("table", "ids"),
+    [
+        (
+            "item,itemLabel\nhttp://example.org/1,Ash\nhttp://example.org/2,Elm\n",
+            ["http://example.org/1", "http://example.org/2"],
+        ),
+        ('"name","type"\n"1","Ash","tree"\n"2","Elm","tree"\n', ["Ash", "Elm"]),
+        ("Species,Finder,Year\nAsh,Ada Quill,1901\nElm,Cleo Marsh,1902\n", ["Ash", "Elm"]),
+        ("Abbreviation,Full name\nA,Ash\nE,Elm\n", ["Ash", "Elm"]),
+    ],
+    ids=["query-result", "numbered-by-r", "subject-first", "short-and-long"],
+)
+def test_the_title_among_likely_columns(read, table, ids):
+    result = read(table)
+    assert (result.titles, result.ids) == (["Ash", "Elm"], ids)
+
+
+def test_an_unclear_first_row_offers_both_readings(refusal):
+    assert refusal("Baum,Latein\nEsche,Fraxinus\nUlme,Ulmus\n").detail.endswith(
+        '{"title": "Baum"}, or, if that row is an entity and no header, {"title": 1}.'
+    )
+
+
 def test_tables_with_no_column_of_names(read):
     assert read("Acronym,Meaning\nHW,High water\nLW,Low water\n")["HW"].description == "High water"
     assert read("code,description\nA01,Root rot\nA02,Leaf curl\n")["Root rot"].id == "A01"
