@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from worldlink.app.cli.link import link
 from worldlink.app.cli.serve import serve
 from worldlink.app.cli.worker import worker
 from worldlink.index.errors import WorldlinkError
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(worker)
+app.command()(link)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Linking files with no server: what `worldlink link` does."""
