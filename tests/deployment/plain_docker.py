@@ -64,7 +64,7 @@ class Image:
         """
 
         def here(text):
-            pattern = "|".join(map(re.escape, addresses)) or "$^"
+            pattern = "|".join(map(re.escape, addresses)) or "(?!)"
             return self.inside(re.sub(pattern, lambda found: addresses[found[0]], text.replace("$$", "$")))
 
         environment = self.environment | {name: here(value) for name, value in service["environment"].items()}
