@@ -42,11 +42,8 @@ def spelled_out(mention: str, abbreviations: Mapping[str, str]) -> str:
 
 
 def _is_short_form(word: str) -> bool:
-    return (
-        2 <= len(word) <= 10
-        and word[1:] != word[1:].lower()
-        and bool(_WORD.fullmatch(word))
-        or (2 <= len(word) <= 4 and word.isalnum() and word[0].isupper())
+    return (2 <= len(word) <= 10 and word[1:] != word[1:].lower() and bool(_WORD.fullmatch(word))) or (
+        2 <= len(word) <= 4 and word.isalnum() and word[0].isupper()
     )
 
 

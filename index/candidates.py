@@ -44,17 +44,15 @@ def as_written(mentions: Mentions) -> Iterator[Clauses]:
 def by_name(mentions: Mentions) -> Iterator[Clauses]:
     """Whole names, acronyms and codes; the words of names; words that are spelled alike or mean the same."""
     keys, of_wording = mentions.spoken.wordings.keys, owners(mentions.spoken.starts)
-    for key, boost in ((keys.folded, 2.0), (keys.unordered, 2.0), (keys.joined, 2.0), (keys.initials, 0.5)):
-        yield Clauses(KEY, of_wording, key, boost)
+    for key in (keys.folded, keys.core, keys.unordered, keys.joined):
+        yield Clauses(KEY, of_wording, key, 1.5)
+    yield Clauses(KEY, of_wording, keys.initials, 0.5)
     of_word, terms = _words(mentions)
     yield Clauses(NAME, of_word, terms, 1.0)
-    yield from _resembling(mentions, 0.6)
-
-
-def _resembling(mentions: Mentions, boost: float) -> Iterator[Clauses]:
-    terms, spelling, meaning = mentions.spoken.neighbours
-    of_neighbour = np.repeat(_words(mentions)[0], terms.shape[1])
-    yield Clauses(NAME, of_neighbour, terms.ravel(), boost * np.maximum(spelling, meaning).ravel() ** 2)
+    alike, spelling, meaning = mentions.spoken.neighbours
+    yield Clauses(
+        NAME, np.repeat(of_word, alike.shape[1]), alike.ravel(), 0.6 * np.maximum(spelling, meaning).ravel() ** 2
+    )
 
 
 def by_description(mentions: Mentions) -> Iterator[Clauses]:
@@ -83,11 +81,41 @@ def by_context(mentions: Mentions) -> Iterator[Clauses]:
     yield Clauses(TEXT, np.repeat(np.arange(len(mentions)), _CONTEXT_WORDS), terms.ravel(), boosts.ravel())
 
 
+def named_nearby(mentions: Mentions) -> Iterator[Clauses]:
+    """A vague mention often points back to an entity that the text has just named."""
+    places = mentions.places
+    mention, at = np.nonzero(places.near)
+    word = places.nearest[mention, at]
+    is_name = mentions.texts.name_at[word] == places.near[mention, at]
+    mention, word = mention[is_name], word[is_name]
+    yield Clauses(
+        KEY,
+        mention,
+        mentions.texts.name_at[word],
+        mentions.texts.rarity[word] / (10 + abs(word - places.firsts[mention])),
+    )
+
+
+Retrieval = Callable[[Dictionary, Mentions], Ragged]
 PAPER = (Channel(as_written, 64),)
-HYBRID = (Channel(by_name, 48), Channel(by_description, 12), Channel(by_context, 24))
+HYBRID = (Channel(by_name, 52), Channel(by_description, 10), Channel(by_context, 36), Channel(named_nearby, 6))
 
 
-def find_candidates(dictionary: Dictionary, mentions: Mentions, channels: Sequence[Channel]) -> Ragged:
+def find_hybrid(dictionary: Dictionary, mentions: Mentions) -> Ragged:
+    """HYBRID's finds, and the few entities that the dictionary is mostly about: those go by many unlisted names."""
+    base = dictionary.segments[0]
+    famous = np.setdiff1d(base.snapshot.weights.most_cited, base.hidden)
+    to = np.repeat(np.arange(len(mentions)), len(famous))
+    return add_candidates(
+        dictionary, mentions, _search(dictionary, mentions, HYBRID), to, np.tile(famous, len(mentions))
+    )
+
+
+def find_bm25(dictionary: Dictionary, mentions: Mentions) -> Ragged:
+    return _search(dictionary, mentions, PAPER)
+
+
+def _search(dictionary: Dictionary, mentions: Mentions, channels: Sequence[Channel]) -> Ragged:
     """For each mention, the numbers of the entities that any channel found, in the order of the channels."""
     queries = _queries(mentions, channels)
     found = [(segment.searcher.search(queries, segment.hidden), segment.offset) for segment in dictionary.segments]

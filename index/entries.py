@@ -87,7 +87,8 @@ def _codes(ids: Sequence[str]) -> Ints:
 def key_bags(entries: Entries) -> Bags:
     rows, keys = np.arange(len(entries.codes)), entries.names.keys
     of_name = owners(entries.starts)
-    weighted = [(keys.folded, 6), (keys.unordered, 6), (keys.joined, 6), (keys.initials, 3), (keys.main_initials, 3)]
+    weighted = [(key, 6) for key in (keys.folded, keys.core, keys.unordered, keys.joined)]
+    weighted += [(key, 3) for key in (keys.opening, keys.initials, keys.main_initials)]
     return _bags(len(rows), [(of_name, *pair) for pair in weighted] + [(rows, entries.codes, 6)], add=False)
 
 

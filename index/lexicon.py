@@ -10,11 +10,11 @@ from worldlink.index.compiled import compiled
 from worldlink.index.hashing import Table, hash_of, mix, slot
 from worldlink.index.vectors import StaticVectors, cosine
 
-NEIGHBOURS = 6
-"""Of each kind, for each word."""
+IN_SPELLING, IN_MEANING = 6, 12
+"""How many neighbours a word has."""
 MAX_VECTORS = 24_000
 """Meanings are compared with this many of the most used words, so the cost does not grow with the dictionary."""
-MIN_SPELLING, MIN_MEANING = 0.6, 0.4
+MIN_SPELLING, MIN_MEANING = 0.6, 0.3
 _SHORTEST, _LONGEST, _PREFIX, _MAX_BUCKET = 3, 32, 4, 200
 
 
@@ -50,7 +50,7 @@ def embed_words(letters: Ragged, vectors: StaticVectors) -> Ints:
 
 
 def neighbours(lexicon: Lexicon, terms: Ints, letters: Ragged, meanings: Ints) -> Neighbours:
-    shape = (len(terms), 2 * NEIGHBOURS)
+    shape = (len(terms), IN_SPELLING + IN_MEANING)
     found = Neighbours(np.zeros(shape, np.int64), np.zeros(shape, np.float32), np.zeros(shape, np.float32))
     _alike_in_spelling(lexicon, terms, letters, found.terms, found.spelling)
     _alike_in_meaning(lexicon.terms, lexicon.vectors, terms, meanings, found.terms, found.meaning)
@@ -98,7 +98,7 @@ def _alike_in_spelling(lexicon: Lexicon, terms: Ints, letters: Ragged, found: In
                     letters.values[begin:end], known.values[known.starts[word] : known.starts[word + 1]], room
                 )
                 if score >= MIN_SPELLING and lexicon.terms[word] != terms[i]:
-                    _keep(found[i, :NEIGHBOURS], scores[i, :NEIGHBOURS], lexicon.terms[word], score)
+                    _keep(found[i, :IN_SPELLING], scores[i, :IN_SPELLING], lexicon.terms[word], score)
 
 
 @compiled
@@ -107,7 +107,7 @@ def _alike_in_meaning(known: Ints, vectors: Ints, terms: Ints, meanings: Ints, f
         for i in range(len(terms)):
             score = cosine(meanings, i, vectors, word)
             if score >= MIN_MEANING and known[word] != terms[i]:
-                _keep(found[i, NEIGHBOURS:], scores[i, NEIGHBOURS:], known[word], score)
+                _keep(found[i, IN_SPELLING:], scores[i, IN_SPELLING:], known[word], score)
 
 
 @compiled

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.abbreviations import defined_abbreviations, may_hold_abbreviation, spelled_out
-from worldlink.index.analysis import NUMBER, SIGN, Words
-from worldlink.index.arrays import Bools, Floats, Ints, Ragged, starts_of
+from worldlink.index.analysis import NUMBER, SIGN, Words, analyse
+from worldlink.index.arrays import Bools, Floats, Ints, Ragged, owners, starts_of
 from worldlink.index.compiled import compiled
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Mention
@@ -24,6 +24,8 @@ WINDOW = 60
 """How many words on each side count as near."""
 MAX_CHARACTERS = 300
 """Of a longer mention, only so many are read."""
+LINKING_WORDS = "of in on at to for from with without by under during between that which who"
+"""In English, what follows one of these only qualifies what came before."""
 _GROUP_CHARACTERS = 200_000
 _CONTEXT_CHARACTERS = 100
 
@@ -39,6 +41,8 @@ class Spoken(NamedTuple):
     """For each word."""
     neighbours: Neighbours
     """For each word."""
+    heads: Ints
+    """For each wording, the word that says what kind of thing it is: "wall" in "the wall of a cell"."""
 
 
 class Places(NamedTuple):
@@ -118,7 +122,20 @@ def _spoken(dictionary: Dictionary, wordings_of: list[list[str]]) -> tuple[Spoke
     pieces = dictionary.vectors.pieces(texts, NAME_PIECES)
     starts = starts_of([len(wordings) for wordings in wordings_of])
     vectors = dictionary.vectors.embed(pieces)
-    return Spoken(starts, wordings, vectors, dictionary.rarity(words.terms), _neighbours(dictionary, words)), pieces
+    rarity = dictionary.rarity(words.terms)
+    return Spoken(starts, wordings, vectors, rarity, _neighbours(dictionary, words), _heads(words)), pieces
+
+
+@cache
+def _links() -> Ints:
+    return analyse([LINKING_WORDS]).terms
+
+
+def _heads(words: Words) -> Ints:
+    heads, wording = words.starts[1:] - 1, owners(words.starts)
+    is_link = (words.terms[:, None] == _links()).any(axis=1) & (np.arange(len(wording)) > words.starts[wording])
+    np.minimum.at(heads, wording[is_link], np.flatnonzero(is_link) - 1)
+    return heads
 
 
 def _neighbours(dictionary: Dictionary, words: Words) -> Neighbours:

@@ -22,6 +22,7 @@ from worldlink.index.vectors import StaticVectors
 LAYOUT = 1
 """Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
 _CHUNK_CHARACTERS = 1 << 20
+_MOST_CITED, _OFTEN = 8, 10
 
 
 def fingerprint(vectors: StaticVectors) -> str:
@@ -47,6 +48,8 @@ class Weights(NamedTuple):
     times_cited_capitalised: Ints
     bearers: Ints
     """For each name, the entities that have it."""
+    most_cited: Ints
+    """A few rows."""
 
 
 class Contents(NamedTuple):
@@ -140,11 +143,15 @@ def _distinct_words(words: Words) -> tuple[Ints, Ints, Ragged]:
 def _weigh(entries: Entries, citations: Citations, phrases: list[Phrases], parts: list[Statistics]) -> Weights:
     in_entries, _, cited, cited_capitalised = zip(*parts, strict=True)
     cores = entries.names.keys.core
+    times_cited = count(cited_capitalised, cores)
+    of_titles = times_cited[entries.starts[:-1]]
+    most_cited = np.argsort(-of_titles, kind="stable")[:_MOST_CITED]
     return Weights(
         name_words=rarity(in_entries, entries.names.words.values),
         description_words=rarity(in_entries, entries.descriptions.values),
         citations=rarity(cited, citations.phrases),
         times_cited=count(cited, cores),
-        times_cited_capitalised=count(cited_capitalised, cores),
+        times_cited_capitalised=times_cited,
+        most_cited=most_cited[of_titles[most_cited] >= _OFTEN],
         bearers=np.max([np.append(p.bearers, 1)[p.table.find(cores)] for p in phrases], axis=0),
     )

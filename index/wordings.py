@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worldlink.index.analysis import AFTER_BRACKET, CAPITALISED, NUMBER, SIGN, Words, singular_hash, split
+from worldlink.index.analysis import AFTER_BRACKET, AFTER_PAUSE, CAPITALISED, NUMBER, SIGN, Words, singular_hash, split
 from worldlink.index.arrays import Ints, Ragged
 from worldlink.index.characters import FOLDS, IGNORED, KINDS, MAX_FOLD, code_points
 from worldlink.index.compiled import compiled
@@ -25,6 +25,8 @@ class Keys(NamedTuple):
     """The terms in order."""
     core: Ints
     """The terms before a bracketed qualifier, as in "Mercury (planet)"."""
+    opening: Ints
+    """The terms before the first pause, as in "Paris, France" or "HTML: the language"."""
     unordered: Ints
     """The terms in any order."""
     joined: Ints
@@ -40,6 +42,8 @@ class Wordings(NamedTuple):
     """Their terms."""
     shapes: Ints
     """Of each word."""
+    first_letters: Ints
+    """Of each word."""
     core_lengths: Ints
     trigrams: Ragged
     """Distinct buckets of three letters in a row, in the core."""
@@ -51,7 +55,10 @@ def describe(texts: Sequence[str]) -> tuple[Wordings, Words]:
     words = split(points)
     trigrams = Ragged(np.zeros(len(texts) + 1, np.int64), np.empty(len(words.letters.values) + len(texts), np.uint16))
     keys = Keys(*np.zeros((len(Keys._fields), len(texts)), np.int64))
-    wordings = Wordings(Ragged(words.starts, words.terms), words.shapes, np.zeros(len(texts), np.int32), trigrams, keys)
+    first_letters = words.letters.values[words.letters.starts[:-1]]
+    wordings = Wordings(
+        Ragged(words.starts, words.terms), words.shapes, first_letters, np.zeros(len(texts), np.int32), trigrams, keys
+    )
     _hash_characters(points, KINDS, FOLDS, keys.verbatim, keys.folded)
     _hash_words(words, wordings)
     return wordings._replace(trigrams=Ragged(trigrams.starts, trigrams.values[: trigrams.starts[-1]])), words
@@ -98,6 +105,10 @@ def _hash_words(words: Words, out: Wordings) -> None:
             keys.joined[text] = singular_hash(joined, 0, size)
         if stop > first:
             keys.phrase[text], keys.core[text] = hash_of(words.terms, first, stop), hash_of(words.terms, first, end)
+            pause = first + 1
+            while pause < stop and not words.shapes[pause] & AFTER_PAUSE:
+                pause += 1
+            keys.opening[text] = hash_of(words.terms, first, pause)
             keys.unordered[text] = mix(1, words.terms[first:stop].sum())
             keys.initials[text] = _acronym(words, first, end, 0, joined)
             keys.main_initials[text] = _acronym(words, first, end, 4, joined)

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from worldlink.index.arrays import Ragged, owners
-from worldlink.index.candidates import add_candidates, find_candidates
+from worldlink.index.candidates import add_candidates
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
@@ -105,7 +105,7 @@ class Linker:
         self,
         world: World,
         documents: Sequence[Document],
-        options: Options = Options(),  # noqa: B008
+        options: Options = Options(),
         checkpoint: Callable[[], None] = lambda: None,
     ) -> list[list[Link]]:
         """`checkpoint` is called before each batch of mentions, and may raise to give up."""
@@ -118,7 +118,7 @@ class Linker:
                     break
             checkpoint()
             with self._timed("candidates"):
-                candidates = find_candidates(dictionary, mentions, stages.channels)
+                candidates = stages.retrieval(dictionary, mentions)
             with self._timed("ranker"):
                 ranking = self._rank(world, mentions, candidates) if stages.ranked else Ranking.even(candidates)
             with self._timed("cross_encoder"):

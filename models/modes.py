@@ -1,13 +1,12 @@
 """The four modes: settings of one pipeline."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, owners
-from worldlink.index.candidates import HYBRID, PAPER, Channel
+from worldlink.index.candidates import Retrieval, find_bm25, find_hybrid
 from worldlink.models.cross_encoder.pairs import LONG, SHORT, Lengths
 
 Mode = Literal["fast", "balanced", "thorough", "paper"]
@@ -35,14 +34,14 @@ class Budget:
 
 @dataclass(frozen=True)
 class Stages:
-    channels: Sequence[Channel]
+    retrieval: Retrieval
     ranked: bool
     budget: Budget | None
 
 
 MODES: dict[Mode, Stages] = {
-    "fast": Stages(HYBRID, ranked=True, budget=None),
-    "balanced": Stages(HYBRID, ranked=True, budget=Budget(SHORT, most=5, least_odds=0.12, fewest=2)),
-    "thorough": Stages(HYBRID, ranked=True, budget=Budget(SHORT)),
-    "paper": Stages(PAPER, ranked=False, budget=Budget(LONG)),
+    "fast": Stages(find_hybrid, ranked=True, budget=None),
+    "balanced": Stages(find_hybrid, ranked=True, budget=Budget(SHORT, most=5, least_odds=0.12, fewest=2)),
+    "thorough": Stages(find_hybrid, ranked=True, budget=Budget(SHORT)),
+    "paper": Stages(find_bm25, ranked=False, budget=Budget(LONG)),
 }

@@ -12,6 +12,7 @@ from worldlink.index.vectors import cosine
 from worldlink.models.features.columns import Records, records
 
 LEAD_WORDS, READ_WORDS = 32, 400
+_SAME_WORDS = 4
 
 FEATURES = {
     "described": "there is a description",
@@ -29,6 +30,7 @@ FEATURES = {
     "lead_in_text": "share of the lead's words, by rarity, that the text has",
     "entry_in_text": "the same for the whole description",
     "rare_in_text": "rare words of the description that the text has, for its length",
+    "is_the_text": "the text opens with the description itself, so what they share is no evidence",
     "mention_to_lead": "cosine of the mention and the lead",
     "context_to_lead": "cosine of the mention's surroundings and the lead",
     "context_to_title": "cosine of the mention's surroundings and the title",
@@ -112,6 +114,15 @@ def _match_context(
         for pair in range(candidates.starts[mention], candidates.starts[mention + 1]):
             match, begin = out[pair], descriptions.starts[candidates.values[pair]]
             stop = min(descriptions.starts[candidates.values[pair] + 1], begin + READ_WORDS)
+            same, origin = 0, texts.words.starts[text]
+            while (
+                same < min(stop - begin, texts.words.starts[text + 1] - origin)
+                and terms[begin + same] == words[origin + same]
+            ):
+                same += 1
+            if same >= max(_SAME_WORDS, min(stop - begin, LEAD_WORDS)):
+                match.is_the_text = 1
+                continue
             total, lead_total, shared, lead_shared, rare = 1.0, 1.0, 0.0, 0.0, 0.0
             for word in range(begin, stop):
                 weight, in_lead = rarity[word], word < begin + LEAD_WORDS

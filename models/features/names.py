@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from worldlink.index.analysis import CAPITALISED, NUMBER, SIGN
+from worldlink.index.analysis import AFTER_PAUSE, CAPITALISED, NUMBER, SIGN
 from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
 from worldlink.index.compiled import compiled
-from worldlink.index.hashing import slot
+from worldlink.index.hashing import mix, slot
 from worldlink.index.mentions import Mentions, Places, Spoken, alike_words, closeness
 from worldlink.index.snapshot import Snapshot
 from worldlink.index.vectors import cosine
@@ -19,6 +19,7 @@ MATCH = {
     "same_words": "the same words, in any order",
     "same_core": "the same but for spacing, punctuation and a bracketed qualifier",
     "acronym": "one is the other's initials",
+    "opens_name": "the mention is all that stands before the name's first comma, colon or bracket",
     "mention_found": "share of the mention's words that the name has",
     "mention_alike": "the same, with credit for words alike in spelling or meaning",
     "name_found": "share of the name's words that the mention has",
@@ -28,8 +29,10 @@ MATCH = {
     "trigrams_found": "share of the mention's trigrams that the name has",
     "meaning": "cosine of their static vectors",
     "first_word": "likeness of their first words",
-    "last_word": "likeness of their last words",
-    "head_found": "likeness of the mention's last word to any of the name's",
+    "last_word": "likeness of the name's last word to the mention's head",
+    "part_alike": "the best `name_alike` of any part of the name between pauses",
+    "initials_found": "share of the mention's words that are initials of the name's other words",
+    "head_found": "likeness of the mention's head to any of the name's",
     "in_order": "share of the mention's pairs of adjacent words that the name has too",
     "number_missing": "the mention has a number or sign that the name lacks",
     "number_extra": "the name has a number or sign that the mention lacks",
@@ -41,6 +44,7 @@ MATCH = {
     "shortness": "one over the name's words",
     "spelled_out": "the mention's abbreviation was spelled out for this match",
 }
+_INITIAL = 0.6
 _OF_ANY_NAME = list(MATCH).index("meaning") + 1
 FEATURES = [
     *(f"title_{feature}" for feature in MATCH),
@@ -63,6 +67,7 @@ def match_names(mentions: Mentions, snapshot: Snapshot, candidates: Ragged) -> t
     _match_letters(mentions.spoken, entries.names.trigrams, entries.name_vectors, asked, matches)
     texts = mentions.texts.tables
     _match_words(mentions.spoken, mentions.places, texts, entries.names, snapshot.weights.name_words, asked, matches)
+    matches["meaning"] = np.maximum(matches["meaning"], matches["folded"])  # A script that the vectors lack gives 0.
     fit = matches["meaning"] + matches["trigrams_shared"] + matches["mention_alike"] + matches["name_alike"]
     features, best = np.zeros((len(of_mention), len(FEATURES)), np.float32), np.zeros(len(of_mention), np.int64)
     _summarise(
@@ -82,6 +87,7 @@ def _match_keys(said: Keys, names: Keys, asked: Ragged, out: Records) -> None:
             match.verbatim = said.verbatim[wording] == names.verbatim[name]
             match.folded = said.folded[wording] == names.folded[name]
             match.same_words = said.unordered[wording] == (names.unordered[name] or -1)
+            match.opens_name = said.phrase[wording] == (names.opening[name] or -1)
             match.same_core = joined == names.joined[name]
             match.acronym = (
                 joined in (names.initials[name], names.main_initials[name]) or initials == names.joined[name]
@@ -122,17 +128,26 @@ def _match_words(
                 name, match = asked.values[i], out[i]
                 begin, stop = names.words.starts[name], names.words.starts[name + 1]
                 core_end, core_weight, rest_weight, previous = begin + names.core_lengths[name], 1e-6, 1e-6, -2
+                part_weight, part_alike = 1e-6, 0.0
                 for j in range(end - first):
                     credit[j] = 0
                 for word in range(begin, stop):
                     term, weight = names.words.values[word], rarity[word]
                     at = slot(keys, term)
                     like, place = likeness[at], stands_for[at]
+                    initial = slot(keys, mix(mix(0, 0), np.int64(names.first_letters[word])))
+                    if not like and likeness[initial] == 1:
+                        like, place = _INITIAL, stands_for[initial]
+                        match.initials_found += (credit[place] == 0) / (end - first)
+                    part_weight, part_alike = part_weight + weight, part_alike + weight * like
+                    if word + 1 == stop or names.shapes[word + 1] & AFTER_PAUSE:
+                        match.part_alike = max(match.part_alike, part_alike / part_weight)
+                        part_weight, part_alike = 1e-6, 0.0
                     if like:
                         credit[place] = max(credit[place], like)
                         match.in_order += (place == previous + 1) / max(1, end - first - 1)
                         match.first_word += like * (word == begin and place == 0)
-                        match.last_word += like * (word == core_end - 1 and place == end - first - 1)
+                        match.last_word += like * (word == core_end - 1 and first + place == spoken.heads[wording])
                     previous = place if like else -2
                     if word < core_end:
                         core_weight += weight
@@ -160,7 +175,7 @@ def _match_words(
                     own = stands_for[slot(keys, said.values[first + j])]  # A repeated word has its first place.
                     match.mention_found += said_rarity[first + j] * (credit[own] == 1) / said_weight
                     match.mention_alike += said_rarity[first + j] * credit[own] / said_weight
-                    match.head_found = credit[own]
+                    match.head_found += credit[own] * (first + j == spoken.heads[wording])
                     if credit[own] < 1 and said_shapes[first + j] & (NUMBER | SIGN):
                         match.number_missing = 1
                 if stop > begin and end > first:

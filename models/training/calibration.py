@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from worldlink.index.arrays import Floats, Ints
+from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
 from worldlink.models.blend import Blend
+from worldlink.models.cross_encoder.network import FullTransformer
+from worldlink.models.cross_encoder.pairs import Separators
+from worldlink.models.modes import CANDIDATES, Stages
+from worldlink.models.ranker import Chances, normalise
+from worldlink.models.ranking import Ranking
+from worldlink.models.training.cross_encoder import read
+from worldlink.models.training.examples import Examples
+
+_ONE_IN = 16
 
 
 class Readings(NamedTuple):
@@ -18,6 +27,33 @@ class Readings(NamedTuple):
     is_right: Ints
     none: Floats
     weights: Floats
+
+
+def take_readings(
+    network: FullTransformer,
+    examples: Examples,
+    chances: Chances,
+    weights: Floats,
+    mentions: Ints,
+    stages: Stages,
+    separators: Separators,
+) -> Readings:
+    """Reads what the mode would of these mentions. Now and then the right candidate is taken out first."""
+    assert stages.budget
+    starts, rows = spans(examples.starts[mentions], examples.starts[mentions + 1])
+    is_withheld = (examples.is_right[rows] > 0) & (owners(starts) % _ONE_IN == _ONE_IN - 1)
+    starts, rows = np.searchsorted(np.flatnonzero(~is_withheld), starts), rows[~is_withheld]
+    ranking = Ranking.even(Ragged(starts, rows))
+    if stages.ranked:
+        ranking = ranking._replace(chances=normalise(starts, chances.candidates[rows], chances.none[mentions]))
+    (starts, rows), _, (before, none) = ranking.best(CANDIDATES)
+    chosen = stages.budget.choose(starts, before)
+    scores, is_right = read(network, examples, rows[chosen], stages.budget.lengths, separators), examples.is_right[rows]
+    # Where the answer is among the unread, no sharing out among the read is right or wrong.
+    is_unread = np.bincount(np.delete(owners(starts), chosen), np.delete(is_right, chosen), len(mentions)) > 0
+    return Readings(
+        np.searchsorted(chosen, starts), before[chosen], scores, is_right[chosen], none, weights[mentions] * ~is_unread
+    )
 
 
 def fit_blend(readings: Readings, ranked: bool) -> Blend:
@@ -33,7 +69,7 @@ def fit_blend(readings: Readings, ranked: bool) -> Blend:
         ranker, reader, none_ranker, none_bias = values * used
         margins = ranker * chances + reader * scores - (none_ranker * none + none_bias)[lists]
         totals = torch.ones_like(none).index_add(0, lists, margins.clamp(max=50).exp()).log()
-        losses = totals.index_add(0, lists, -margins * is_right) * weights / weights.mean()
+        losses = totals.index_add(0, lists, -margins * is_right) * weights / (weights.mean() + 1e-12)
         value = (losses.sum() + (values - prior).square().sum()) / len(losses)  # The prior matters for tiny data alone.
         optimiser.zero_grad()
         value.backward()

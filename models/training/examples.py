@@ -6,13 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, concatenate, owners
-from worldlink.index.candidates import HYBRID, Channel, find_candidates
+from worldlink.index.candidates import Retrieval, find_hybrid
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.mentions import read_mentions
 from worldlink.index.vectors import StaticVectors
+from worldlink.models.cross_encoder.pairs import LONG, EntrySides, MentionSides, entry_sides, mention_sides
 from worldlink.models.features import gather_evidence
 from worldlink.models.labelled_world import LabelledWorld
-from worldlink.models.cross_encoder.pairs import LONG, EntrySides, MentionSides, entry_sides, mention_sides
+
+
+class Lists(NamedTuple):
+    """What a ranker learns from."""
+
+    starts: Ints
+    features: Floats
+    is_right: Ints
+    weights: Floats
+    """How often to draw each mention."""
 
 
 class Examples(NamedTuple):
@@ -29,22 +39,14 @@ class Examples(NamedTuple):
     def size(self) -> int:
         return len(self.starts) - 1
 
-    def answers(self) -> Ints:
-        """For each mention, the row of its right candidate, or -1."""
-        rows, answers = np.flatnonzero(self.is_right), np.full(self.size, -1)
-        answers[owners(self.starts)[rows]] = rows
-        return answers
 
-
-def make_examples(
-    world: LabelledWorld, vectors: StaticVectors, channels: Sequence[Channel] = HYBRID
-) -> Examples | None:
+def make_examples(world: LabelledWorld, vectors: StaticVectors, retrieval: Retrieval = find_hybrid) -> Examples | None:
     """Mentions without candidates teach nothing, and are left out."""
     dictionary = Dictionary.of(world.entities, vectors)
     answers = dictionary.numbers(label.entity_id or "" for document in world.documents for label in document.labels)
     parts, done = [], 0
     for mentions in read_mentions(dictionary, [document.unlabelled() for document in world.documents]):
-        candidates = find_candidates(dictionary, mentions, channels)
+        candidates = retrieval(dictionary, mentions)
         found = np.flatnonzero(np.diff(candidates.starts))
         if len(found):
             features, best_names = gather_evidence(dictionary, mentions, candidates)

@@ -2,30 +2,31 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from worldlink.index.arrays import owners
-from worldlink.index.candidates import HYBRID, add_candidates, find_candidates
+from worldlink.index.candidates import add_candidates, find_hybrid
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.mentions import read_mentions
 from worldlink.index.vectors import StaticVectors
 from worldlink.models.features import gather_evidence
-from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.memory import LabelMemory
 from worldlink.models.ranker import Ranker
 from worldlink.models.recall import Recall
-from worldlink.models.training.ranker import Lists
+from worldlink.models.training.corpus import read_world
+from worldlink.models.training.examples import Lists
 from worldlink.models.training.views import as_it_is
 
 _REMEMBERED = (3, 10, 30, 100, 300, 1000, 3000, 10_000)
 _MISSING = 0.1
 
 
-def memory_lists(
-    world: LabelledWorld, vectors: StaticVectors, ranker: Ranker, count: int, chance: random.Random
-) -> list[Lists]:
-    """`ranker` has not seen this world. A share of its entities is missing, so that some labels say none."""
+def memory_lists(weights: Path, count: int, seed: int, task: tuple[Path, Path]) -> list[Lists]:
+    """For a world, and a ranker that has not seen it. Some entities are left out, so that some labels say none."""
+    world, ranker, vectors = read_world(task[0]), Ranker.load(task[1]), StaticVectors.load(weights)
+    chance = random.Random(seed)
     entities = [entity for entity in world.entities if chance.random() > _MISSING]
     dictionary, known = Dictionary.of(entities, vectors), {entity.id for entity in entities}
     documents = [
@@ -41,7 +42,7 @@ def memory_lists(
         (asked,) = as_it_is(replace(world, documents=documents[cut:]), count // len(_REMEMBERED), chance)
         answers = dictionary.numbers(label.entity_id or "" for document in asked.documents for label in document.labels)
         for mentions in read_mentions(dictionary, [document.unlabelled() for document in asked.documents]):
-            recalled, found = recall.recall(mentions), find_candidates(dictionary, mentions, HYBRID)
+            recalled, found = recall.recall(mentions), find_hybrid(dictionary, mentions)
             candidates = add_candidates(dictionary, mentions, found, recalled.mentions, recalled.numbers)
             chances = ranker.rank(candidates.starts, gather_evidence(dictionary, mentions, candidates).features)
             is_right = (candidates.values == answers[owners(candidates.starts)]).astype(np.uint8)

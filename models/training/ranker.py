@@ -1,25 +1,16 @@
 """Trains a Ranker: a softmax over each mention's candidates and "none"."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from worldlink.index.arrays import Floats, Ints, owners, spans
+from worldlink.index.arrays import Floats, owners, spans
 from worldlink.models.ranker import Ranker
+from worldlink.models.training.examples import Lists
 from worldlink.models.training.optimising import optimise
 
 _BATCH = 256
-
-
-class Lists(NamedTuple):
-    starts: Ints
-    features: Floats
-    is_right: Ints
-    weights: Floats
-    """How often to draw each mention."""
 
 
 class Network(nn.Module):

@@ -1,15 +1,23 @@
 """Views of a labelled world that resemble other users' dictionaries and texts: barer, smaller and sloppier."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from string import ascii_lowercase, ascii_uppercase
 
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
+from worldlink.index.mentions import LINKING_WORDS
 from worldlink.models.labelled_world import LabelledWorld
 
 _MAX_REPEATS, _TITLE_SHARE = 4, 0.3
+_MODIFIER = re.compile(r"\b[a-z-]{3,}(?:al|ed|ic|ive|ous|ar|ary|ent|ant) $")
+_QUALIFIER = re.compile(rf" (?:{LINKING_WORDS.replace(' ', '|')})(?: [\w-]+){{0,2}}? [\w-]{{4,}}")
+_PROPER_NAME = re.compile(r"[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,}){1,2}")
+_CYRILLIC = "абвгдежзиклмнопрстуфхцчшщыэюя"
+_ADDRESSES = ("Mr.", "Mrs.", "Miss", "Dr.", "Professor", "Captain")
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,73 @@ def unlisted_aliases(world: LabelledWorld, count: int, chance: random.Random) ->
     return [replace(world, entities=entities, documents=documents)] if documents else []
 
 
+def widened(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Spans as a phrase chunker would cut them: with the word before, or with the qualifying phrase after."""
+    (sample,) = as_it_is(world, 8 * count, chance)
+    documents = []
+    for document in sample.documents:
+        labels = []
+        for label in document.labels:
+            before = _MODIFIER.search(document.text, max(0, label.start - 20), label.start)
+            if after := _QUALIFIER.match(document.text, label.end):
+                labels.append(replace(label, end=after.end()))
+            elif before and chance.random() < 0.25:
+                labels.append(replace(label, start=before.start()))
+        documents.append(replace(document, labels=labels))
+    return as_it_is(replace(world, documents=documents), count, chance)
+
+
+def shortened(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Proper names as people cut them down: one part, initials, or a form of address."""
+    documents = []
+    for document in world.documents:
+        for label in document.labels:
+            if _PROPER_NAME.fullmatch(name := document.text[label.start : label.end]):
+                first, *middle, last = name.split()
+                initials = " ".join(f"{word[0]}." for word in (first, *middle))
+                forms = (first, last, last, f"{initials} {last}", f"{chance.choice(_ADDRESSES)} {last}")
+                documents.append(_reworded(document, label, chance.choice(forms), reach=chance.choice((100, 400))))
+    return as_it_is(replace(world, documents=documents), min(count, len(documents) // 4), chance)
+
+
+def own_descriptions(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """A wiki's page never links to itself, but its own name in its own description does mean it."""
+    documents = []
+    for entity in chance.sample(world.entities, min(len(world.entities), 4 * count)):
+        name = entity.title.partition(" (")[0]
+        if (start := entity.description.find(name, 0, 200)) >= 0 and len(documents) < count:
+            documents.append(
+                LabelledDocument(entity.id, entity.description, [Label(start, start + len(name), entity.id)])
+            )
+    return [replace(world, documents=documents)]
+
+
+def listed_names(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """A title or an alias, just as the dictionary has it, with no text around it."""
+    entities = chance.sample(world.entities, min(count, len(world.entities)))
+    named = [(entity.id, chance.choice(entity.names)) for entity in entities]
+    return [replace(world, documents=[LabelledDocument(i, name, [Label(0, len(name), i)]) for i, name in named])]
+
+
+def foreign(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """The world in another alphabet: like a language that the models do not know, where only spelling helps."""
+    letters = "".join(chance.sample(_CYRILLIC, len(ascii_lowercase)))
+    cipher = str.maketrans(ascii_lowercase + ascii_uppercase, letters + letters.upper())
+    entities = [
+        Entity(
+            id=e.id,
+            title=e.title.translate(cipher),
+            description=e.description.translate(cipher),
+            aliases=[a.translate(cipher) for a in e.aliases],
+        )
+        for e in world.entities
+    ]
+    documents = (
+        as_it_is(world, count * 2 // 3, chance)[0].documents + listed_names(world, count // 3, chance)[0].documents
+    )
+    return [replace(world, entities=entities, documents=[replace(d, text=d.text.translate(cipher)) for d in documents])]
+
+
 VIEWS = {
     "as_it_is": View(as_it_is, 1.0),
     "without_aliases": View(without_aliases, 0.25),
@@ -101,6 +176,11 @@ VIEWS = {
     "small": View(small, 0.06),
     "sloppy": View(sloppy, 0.12),
     "unlisted_aliases": View(unlisted_aliases, 0.4),
+    "widened": View(widened, 0.12),
+    "shortened": View(shortened, 0.2),
+    "own_descriptions": View(own_descriptions, 0.01),
+    "listed_names": View(listed_names, 0.04),
+    "foreign": View(foreign, 0.03),
 }
 
 

@@ -1,0 +1,38 @@
+"""The settings of a training run."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from worldlink.index.errors import InputError
+
+
+@dataclass(frozen=True)
+class Plan:
+    base_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    vector_teacher: str | None = None
+    vector_texts: int = 1_500_000
+    mentions: int = 20_000
+    ranker_steps: int = 3000
+    steps: int = 4000
+    batch: int = 64
+    rate: float = 1e-4
+    folds: int = 3
+    seed: int = 0
+
+    def claim(self, checkpoints: Path, worlds: Sequence[Path]) -> None:
+        """Refuses a folder whose checkpoints come from other settings or worlds."""
+        path, own = checkpoints / "plan.json", asdict(self) | {"worlds": [world.resolve().name for world in worlds]}
+        if not path.exists():
+            if checkpoints.parent.exists() and any(checkpoints.parent.iterdir()):
+                raise InputError(
+                    "folder_in_use", f"{checkpoints.parent} holds other files. Name a new or empty folder."
+                )
+            checkpoints.mkdir(parents=True)
+            path.write_text(json.dumps(own))
+        if changed := [
+            f"{name}={value}" for name, value in json.loads(path.read_text()).items() if own.get(name) != value
+        ]:
+            detail = f"{checkpoints.parent} holds a run with {', '.join(changed)}. Give the same to resume it, or name another folder."
+            raise InputError("folder_in_use", detail)

@@ -1,0 +1,144 @@
+"""`worldlink train`: from folders of worlds to a folder of weights. A finished stage is not run again."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import AutoTokenizer
+
+from worldlink.index.arrays import Ints, concatenate, spans
+from worldlink.index.errors import InputError
+from worldlink.models.cross_encoder.loading import choose_device, find_base_model, signature
+from worldlink.models.cross_encoder.network import FullTransformer
+from worldlink.models.cross_encoder.pairs import Separators
+from worldlink.models.features import FEATURES
+from worldlink.models.modes import MODES, Mode
+from worldlink.models.ranker import Chances, Ranker
+from worldlink.models.training.calibration import Readings, fit_blend, take_readings
+from worldlink.models.training.corpus import BY_BM25, Corpus, assign_folds, build_corpus, in_processes, read_world
+from worldlink.models.training.cross_encoder import save_cross_encoder, train_cross_encoder
+from worldlink.models.training.examples import Lists
+from worldlink.models.training.memory import memory_lists
+from worldlink.models.training.plan import Plan
+from worldlink.models.training.ranker import train_ranker
+from worldlink.models.training.static_vectors import distil_vectors
+from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY, RANKER, Manifest
+
+_UNANSWERABLE = 0.06
+
+
+class Training:
+    """Whatever learns from another model's output gets it from a copy that never saw the world in question."""
+
+    def __init__(self, folders: Sequence[Path], out: Path, plan: Plan, device: str = "auto") -> None:
+        self.folders, self.out, self.work, self.plan = folders, out, out / "checkpoints", plan
+        self.device, self.base = torch.device(choose_device(device)), find_base_model(plan.base_model)
+        tokenizer = AutoTokenizer.from_pretrained(plan.base_model)
+        pause = tokenizer.encode(";", add_special_tokens=False)[-1]
+        self.separators = Separators(tokenizer.cls_token_id, tokenizer.sep_token_id, pause)
+        self.folds = assign_folds(map(read_world, folders), plan.folds)
+        if self.folds.max() == 0:
+            detail = (
+                "Training needs two worlds or more that share no documents: each calibrates what the others taught."
+            )
+            raise InputError("too_few_worlds", detail)
+        plan.claim(self.work, folders)
+
+    def run(self) -> None:
+        self.make_vectors()
+        corpus = build_corpus(self.folders, self.out, self.work, self.plan.mentions, self.plan.seed)
+        chances = self.make_rankers(corpus)
+        self.make_memory_ranker()
+        readings = [self.read_held_out(corpus, chances, fold) for fold in np.unique(self.folds)]
+        blends = {mode: fit_blend(concatenate([r[mode] for r in readings]), MODES[mode].ranked) for mode in readings[0]}
+        save_cross_encoder(self.cross_encoder(corpus, chances, None), self.base, self.out / CROSS_ENCODER)
+        Manifest(
+            base_model=self.plan.base_model,
+            base_signature=signature(self.base),
+            separators=self.separators,
+            features=FEATURES,
+            blends=blends,
+        ).save(self.out)
+
+    def make_vectors(self) -> None:
+        if not (done := self.work / "vectors.done").exists():
+            worlds, plan = [read_world(folder) for folder in self.folders], self.plan
+            teacher = plan.vector_teacher or plan.base_model
+            distil_vectors(worlds, plan.base_model, teacher, plan.vector_texts, self.device, plan.seed).save(self.out)
+            done.touch()
+
+    def make_rankers(self, corpus: Corpus) -> Chances:
+        """Saves the ranker, and returns each example's chances by a ranker that never saw its world."""
+        examples = corpus.examples
+        self._ranker(corpus, None).save(self.out / RANKER)
+        chances = Chances(np.empty(len(examples.is_right), np.float32), np.empty(examples.size, np.float32))
+        for fold in np.unique(self.folds):
+            ranker, held_out = self._ranker(corpus, fold), np.flatnonzero(np.isin(self._fold_of(corpus), (fold, -1)))
+            for mentions in np.array_split(held_out, 1 + len(held_out) // 1000):
+                starts, rows = spans(examples.starts[mentions], examples.starts[mentions + 1])
+                chances.candidates[rows], chances.none[mentions] = ranker.rank(
+                    starts, examples.features[rows].astype(np.float32)
+                )
+        return chances
+
+    def make_memory_ranker(self) -> None:
+        if not (self.out / MEMORY).exists():
+            tasks = [
+                (folder, self._path("ranker", fold)) for folder, fold in zip(self.folders, self.folds, strict=True)
+            ]
+            found = in_processes(
+                partial(memory_lists, self.out, self.plan.mentions // 3, self.plan.seed), tasks, "labels"
+            )
+            lists, steps = concatenate([part for parts in found for part in parts]), 1 + self.plan.ranker_steps // 2
+            ranker = train_ranker(
+                lists, name="memory", steps=steps, device=self.device, seed=self.plan.seed, width=32, dropout=0
+            )
+            ranker.save(self.out / MEMORY)
+
+    def cross_encoder(self, corpus: Corpus, chances: Chances, fold: int | None) -> FullTransformer:
+        network, plan, path = FullTransformer(self.base).to(self.device), self.plan, self._path("cross-encoder", fold)
+        train_cross_encoder(
+            network,
+            corpus.examples,
+            chances.candidates,
+            corpus.weights() * (self._fold_of(corpus) != fold),
+            self.separators,
+            name=path.stem,
+            steps=plan.steps if fold is None else 1 + plan.steps // 4,
+            batch=plan.batch,
+            rate=plan.rate,
+            seed=plan.seed,
+            checkpoint=path,
+        )
+        return network
+
+    def read_held_out(self, corpus: Corpus, chances: Chances, fold: int) -> dict[Mode, Readings]:
+        network, chance, readings = self.cross_encoder(corpus, chances, fold), np.random.default_rng(self.plan.seed), {}
+        for mode, stages in MODES.items():
+            if stages.budget:
+                is_eligible = (self._fold_of(corpus) == fold) & ((corpus.views == BY_BM25) != stages.ranked)
+                count = 8 * self.plan.steps * self.plan.batch // (stages.budget.most * stages.budget.lengths.entry)
+                mentions = np.sort(chance.permutation(np.flatnonzero(is_eligible))[: 1 + count])
+                weights = corpus.weights() if stages.ranked else np.ones(corpus.examples.size)
+                readings[mode] = take_readings(
+                    network, corpus.examples, chances, weights, mentions, stages, self.separators
+                )
+        return readings
+
+    def _ranker(self, corpus: Corpus, fold: int | None) -> Ranker:
+        if not (path := self._path("ranker", fold)).exists():
+            examples, weights = corpus.examples, corpus.weights() * (self._fold_of(corpus) != fold)
+            lists = Lists(examples.starts, examples.features, examples.is_right, weights)
+            steps, seed = self.plan.ranker_steps, self.plan.seed
+            train_ranker(
+                lists, name=path.stem, steps=steps, device=self.device, seed=seed, unanswerable=_UNANSWERABLE
+            ).save(path)
+        return Ranker.load(path)
+
+    def _fold_of(self, corpus: Corpus) -> Ints:
+        return np.append(self.folds, -1)[corpus.worlds]
+
+    def _path(self, model: str, fold: int | None) -> Path:
+        return self.work / (f"{model}.safetensors" if fold is None else f"{model}-without-fold-{fold}.safetensors")
