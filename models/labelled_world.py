@@ -1,8 +1,9 @@
 """A dictionary with labelled documents, read from a folder, to train on or to measure on."""
 
 import gzip
+import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ import orjson
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
+from worldlink.index.formats import checked_entities
 
 Record = TypeVar("Record")
 
@@ -24,8 +26,17 @@ class LabelledWorld:
     @classmethod
     def read(cls, folder: Path, *splits: str) -> "LabelledWorld":
         """From `entities.jsonl` and the first of `splits` that the folder has. Either may be gzipped."""
-        entities = list(_records(folder, ["entities"], Entity.model_validate))
+        entities = list(checked_entities(_records(folder, ["entities"], Entity.model_validate)))
         return cls(folder.resolve().name, entities, list(_records(folder, splits, _document)))
+
+    def sample(self, mentions: int) -> "LabelledWorld":
+        """Whole documents, always the same ones, until they hold so many mentions."""
+        kept = []
+        for document in random.Random(0).sample(self.documents, len(self.documents)):
+            if mentions > 0:
+                kept.append(document)
+                mentions -= len(document.labels)
+        return replace(self, documents=kept)
 
 
 def _document(record: Any) -> LabelledDocument:

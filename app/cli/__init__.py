@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from worldlink.app.cli.evaluate import evaluate
 from worldlink.app.cli.link import link
+from worldlink.app.cli.train import train
 from worldlink.app.cli.serve import serve
 from worldlink.app.cli.worker import worker
 from worldlink.index.errors import WorldlinkError
@@ -18,6 +20,8 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(worker)
 app.command()(link)
+app.command("eval")(evaluate)
+app.command()(train)
 
 
 def main() -> None:

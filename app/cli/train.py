@@ -1,0 +1,38 @@
+"""`worldlink train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worldlink.models.training.plan import Plan
+
+
+def train(
+    worlds: Annotated[
+        list[Path],
+        typer.Argument(exists=True, file_okay=False, help="Folders, each with entities.jsonl and labelled.jsonl."),
+    ],
+    out: Annotated[Path, typer.Option(help="Where the weights go. Run the same command again to resume.")],
+    base_model: Annotated[
+        str, typer.Option(help="A BERT-like model: a name on the hub, or a folder.")
+    ] = Plan.base_model,
+    vector_teacher: Annotated[
+        str | None, typer.Option(help="The sentence encoder that the static vectors imitate. Default: the base model.")
+    ] = Plan.vector_teacher,
+    vector_texts: Annotated[int, typer.Option(min=1, help="How many texts it encodes for them.")] = Plan.vector_texts,
+    mentions: Annotated[int, typer.Option(min=10, help="The most labels to take from one world.")] = Plan.mentions,
+    ranker_steps: Annotated[int, typer.Option(min=1, help="The ranker's steps.")] = Plan.ranker_steps,
+    steps: Annotated[int, typer.Option(min=1, help="The cross-encoder's steps.")] = Plan.steps,
+    batch: Annotated[int, typer.Option(min=1, help="Mentions in each of them.")] = Plan.batch,
+    rate: Annotated[float, typer.Option(min=0, help="Its peak learning rate.")] = Plan.rate,
+    folds: Annotated[int, typer.Option(min=2, help="Groups of worlds to hold out in turn.")] = Plan.folds,
+    seed: Annotated[int, typer.Option(min=0)] = Plan.seed,
+    device: Annotated[str, typer.Option(envvar="WORLDLINK_DEVICE", help="auto, cpu, cuda or cuda:N.")] = "auto",
+) -> None:
+    """Train the static vectors, the rankers and the cross-encoder on labelled worlds."""
+    from worldlink.models.training.run import Training
+
+    plan = Plan(base_model, vector_teacher, vector_texts, mentions, ranker_steps, steps, batch, rate, folds, seed)
+    Training(worlds, out, plan, device).run()
+    typer.echo(f"Done. To use these weights, set WORLDLINK_WEIGHTS={out}")
