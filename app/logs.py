@@ -27,7 +27,9 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's message may quote what a user sent; its type and frames cannot.
             line["exception"] = type(error).__qualname__
-            line["traceback"] = [f"{f.filename}:{f.lineno} {f.name}" for f in traceback.extract_tb(error.__traceback__)]
+            line["traceback"] = [
+                f"{f.filename}:{f.lineno} {f.name}" for f in traceback.extract_tb(error.__traceback__, -20)
+            ]
         return orjson.dumps(line, default=str).decode()
 
 

@@ -6,8 +6,8 @@ import typer
 
 from worldlink.app.cli.evaluate import evaluate
 from worldlink.app.cli.link import link
-from worldlink.app.cli.train import train
 from worldlink.app.cli.serve import serve
+from worldlink.app.cli.train import train
 from worldlink.app.cli.worker import worker
 from worldlink.index.errors import WorldlinkError
 

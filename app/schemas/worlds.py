@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from worldlink.app import limits
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
+from worldlink.app.store.worlds import NAME
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.formats import Columns
@@ -16,7 +17,7 @@ _ENTITIES: list[Any] = [
     {"id": "Q3", "title": "Mercury (planet)", "description": "The planet nearest to the Sun."},
 ]
 _DOCUMENT: dict[str, Any] = {"text": "Hg is toxic.", "mentions": [{"start": 0, "end": 2, "entity_id": "Q17"}]}
-Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,62}$", examples=["elements"])]
+Name = Annotated[str, Field(pattern=f"^{NAME.pattern}$", examples=["elements"])]
 
 
 class WorldInfo(BaseModel):

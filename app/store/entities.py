@@ -19,7 +19,8 @@ from worldlink.index.formats.json_values import is_deeper
 Changes = Mapping[str, Entity | None]
 """By id. None deletes."""
 
-_LOG = select(edits.c.entity_id, edits.c.entity).order_by(edits.c.revision, edits.c.position)
+_LOG = select(edits.c.entity_id, edits.c.entity)
+_IN_ORDER = (edits.c.revision, edits.c.position)
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,12 @@ def log_edits(connection: Connection, world: WorldRow, changes: Changes) -> None
 
 def read_edits(connection: Connection, world_id: str, *, after: int, through: int) -> Edits:
     query = _LOG.where(edits.c.world_id == world_id, edits.c.revision > after, edits.c.revision <= through)
-    return Edits.replay(connection.execute(query))
+    return Edits.replay(connection.execute(query.order_by(*_IN_ORDER)))
 
 
 def edits_of(connection: Connection, world_id: str, entity_ids: Collection[str]) -> Edits:
-    query = _LOG.where(edits.c.world_id == world_id)
+    # By key first, or SQLite reads the world's whole log to save itself a sort.
+    query = _LOG.where(edits.c.world_id == world_id).order_by(edits.c.key, *_IN_ORDER)
     keys = batches([digest(entity_id) for entity_id in entity_ids])
     return Edits.replay(row for some in keys for row in connection.execute(query.where(edits.c.key.in_(some))))
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -104,13 +105,21 @@ class Generations:
     ) -> Cached:
         try:
             path = self.folder(generation) / name
-            if not path.exists():
-                with FileLock(path.with_suffix(".lock")):
-                    if not path.exists():
-                        build().save(path)
+            if (cached := _readable(path, open_)) is not None:
+                return cached
+            with FileLock(path.with_suffix(".lock")):
+                if _readable(path, open_) is None:  # Else another thread or process has just built it.
+                    build().save(path)
             return open_(path)
         except FileNotFoundError:
             raise BlobGoneError from None
+
+
+def _readable(path: Path, open_: Callable[[Path], Cached]) -> Cached | None:
+    """A file that was cut short, as by a partial restore, counts as missing."""
+    with suppress(FileNotFoundError, ValueError, TypeError, LookupError):
+        return open_(path)
+    return None
 
 
 def _search_server(settings: Settings) -> "SearchServer | None":

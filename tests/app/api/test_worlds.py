@@ -21,10 +21,15 @@ def test_onboarding_is_a_job_and_the_world_appears_when_whole(start, entities):
     assert [(world["name"], world["entity_count"]) for world in api.ok("GET", "/worlds")["worlds"]] == [("w", 6)]
 
 
-def test_a_world_survives_a_restart_and_the_loss_of_its_caches(api, start):
+def test_a_world_survives_a_restart_and_lost_or_damaged_caches(api, start):
     api.ok("POST", "/worlds/w/entities", json={"entities": [{"title": "Mercury poisoning"}]})
     answer = api.link("Mercury")
     shutil.rmtree(api.service.settings.data / "generations")
+    assert start(worker=False).link("Mercury") == answer
+    for path in list((api.service.settings.data / "generations").glob("*/*")):
+        half = path.read_bytes()[: path.stat().st_size // 2]
+        path.unlink()
+        path.write_bytes(half)
     assert start(worker=False).link("Mercury") == answer
 
 
