@@ -50,7 +50,7 @@ def main() -> None:
         peer.predict(texts, batch_size=batch)
         theirs += time.perf_counter() - start
         pairs += len(texts)
-    print(f"{device}: worldlink {pairs / ours:.0f} pairs/s, peer {pairs / theirs:.0f} pairs/s, ratio {theirs / ours:.2f}")
+    print(f"{device}, pairs/s: worldlink {pairs / ours:.0f}, peer {pairs / theirs:.0f}, ratio {theirs / ours:.2f}")
 
 
 if __name__ == "__main__":

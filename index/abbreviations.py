@@ -42,9 +42,9 @@ def spelled_out(mention: str, abbreviations: Mapping[str, str]) -> str:
 
 
 def _is_short_form(word: str) -> bool:
-    return (2 <= len(word) <= 10 and word[1:] != word[1:].lower() and bool(_WORD.fullmatch(word))) or (
-        2 <= len(word) <= 4 and word.isalnum() and word[0].isupper()
-    )
+    if not (2 <= len(word) <= 10 and _WORD.fullmatch(word)):
+        return False
+    return word[1:] != word[1:].lower() or (len(word) <= 4 and word.isalnum() and word[0].isupper())
 
 
 def _singular(short: str) -> str:

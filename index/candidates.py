@@ -123,7 +123,7 @@ def _search(dictionary: Dictionary, mentions: Mentions, channels: Sequence[Chann
 
 
 def add_candidates(dictionary: Dictionary, mentions: Mentions, candidates: Ragged, to: Ints, numbers: Ints) -> Ragged:
-    """Adds each entity of `numbers` to the candidates of the mention `to`, if it is of a type that the mention allows."""
+    """Adds each entity of `numbers` to the candidates of the mention `to`, if the mention allows its type."""
     allowed = np.zeros(len(numbers), bool)
     for segment, positions, rows in dictionary.locate(numbers):
         allowed[positions] = np.diff(mentions.types.starts)[to[positions]] == 0

@@ -42,7 +42,7 @@ class EmbeddedIndex:
         save_arrays(self._postings, path)
 
     def search(self, queries: Queries, hidden: Ints) -> Hits:
-        queries = Queries(*(np.asarray(c, np.float32 if c.dtype.kind == "f" else np.int64) for c in queries))
+        queries = queries._replace(fields=queries.fields.astype(np.int64), boosts=queries.boosts.astype(np.float32))
         hits = Hits(np.zeros(len(queries.starts), np.int64), np.empty(queries.limits.sum(), np.int64))
         totals = np.zeros(self._postings.entities[0], np.float32)
         totals[hidden] = -np.inf
@@ -55,7 +55,7 @@ def _invert(bags: Bags, field: Field) -> tuple[Ints, Ints, Ints, Floats]:
     terms, holders = np.unique(bags.terms, return_counts=True)
     term = Table.of(terms).find(bags.terms)
     lengths = np.bincount(rows, bags.counts)
-    filled = max(1, np.count_nonzero(lengths))  # Lucene's statistics count only the documents that have the field.
+    filled = max(1, int(np.count_nonzero(lengths)))  # Lucene's statistics count only the documents that have the field.
     idf = np.log1p((filled - holders + 0.5) / (holders + 0.5)).astype(np.float32)
     norms = (field.k1 * (1 - field.b + field.b * lengths * filled / max(1, lengths.sum()))).astype(np.float32)
     counts = bags.counts.astype(np.float32)

@@ -97,8 +97,8 @@ def name_bags(entries: Entries) -> Bags:
     name = owners(names.words.starts)
     is_core = np.arange(len(name)) - names.words.starts[name] < names.core_lengths[name]
     weights = np.where(is_core, np.maximum(2, np.rint(8 / np.sqrt(names.core_lengths[name]))), 2)
-    sources = [(owners(entries.starts)[name], names.words.values, weights), (owners(related.starts), related.values, 3)]
-    return _bags(len(entries.codes), sources, add=False)
+    own = (owners(entries.starts)[name], names.words.values, weights)
+    return _bags(len(entries.codes), [own, (owners(related.starts), related.values, 3)], add=False)
 
 
 def text_bags(entries: Entries) -> Bags:

@@ -11,11 +11,10 @@ from worldlink.index.compiled import compiled
 
 
 @compiled
-def mix(state: int, value: int) -> int:
+def mix(state: int | np.int64, value: int | np.int64) -> int:
     """The hash of a sequence that hashed to `state`, with `value` appended."""
-    bits = (np.uint64(state) * np.uint64(0x100000001B3) + np.uint64(value) + np.uint64(1)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    bits = np.uint64(state) * np.uint64(0x100000001B3) + np.uint64(value) + np.uint64(1)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
     return np.int64((bits ^ (bits >> np.uint64(29))) | np.uint64(1 << 62))  # type: ignore[return-value]
 
 
@@ -23,7 +22,7 @@ def mix(state: int, value: int) -> int:
 def hash_of(values: Ints, begin: int, end: int) -> int:
     state = mix(0, 0)
     for i in range(begin, end):
-        state = mix(state, np.int64(values[i]))  # type: ignore[arg-type]
+        state = mix(state, np.int64(values[i]))
     return state
 
 

@@ -75,7 +75,7 @@ def _probes(letters: Ints, begin: int, end: int, out: Ints, used: int) -> int:
 def _all_probes(letters: Ragged) -> tuple[Ints, Ints]:
     keys = np.empty(len(letters.values) + 2 * len(letters.starts), np.int64)
     words = np.empty(len(keys), np.int32)
-    used = np.int64(0)
+    used = 0
     for word in range(len(letters.starts) - 1):
         first, used = used, _probes(letters.values, letters.starts[word], letters.starts[word + 1], keys, used)
         words[first:used] = word
@@ -89,7 +89,7 @@ def _alike_in_spelling(lexicon: Lexicon, terms: Ints, letters: Ragged, found: In
     known, buckets = lexicon.letters, lexicon.buckets
     for i in range(len(terms)):
         begin, end = letters.starts[i], letters.starts[i + 1]
-        for probe in probes[: _probes(letters.values, begin, end, probes, np.int64(0))]:
+        for probe in probes[: _probes(letters.values, begin, end, probes, 0)]:
             bucket = lexicon.probes.positions[slot(lexicon.probes.keys, probe)]
             if bucket < 0:
                 continue
@@ -98,7 +98,7 @@ def _alike_in_spelling(lexicon: Lexicon, terms: Ints, letters: Ragged, found: In
                     letters.values[begin:end], known.values[known.starts[word] : known.starts[word + 1]], room
                 )
                 if score >= MIN_SPELLING and lexicon.terms[word] != terms[i]:
-                    _keep(found[i, :IN_SPELLING], scores[i, :IN_SPELLING], lexicon.terms[word], score)
+                    _keep(found[i, :IN_SPELLING], scores[i, :IN_SPELLING], int(lexicon.terms[word]), score)
 
 
 @compiled

@@ -74,4 +74,4 @@ def cosine(these: Ints, this: int, those: Ints, that: int) -> float:
     total = np.int32(0)
     for i in range(these.shape[1]):
         total = np.int32(total + np.int32(these[this, i]) * np.int32(those[that, i]))  # Stays in 32-bit lanes.
-    return total / UNIT**2  # type: ignore[return-value]
+    return total / UNIT**2

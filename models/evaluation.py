@@ -39,7 +39,7 @@ def evaluate(linker: Linker, world: LabelledWorld, mode: Mode | None) -> list[Ou
     titles = {entity.id: entity.title for entity in world.entities}
     labels = [(document.text, label) for document in world.documents for label in document.labels]
     if unknown := {label.entity_id for _, label in labels} - {None, *titles}:
-        detail = f"A label of {world.name} names {unknown.pop()!r}, which its dictionary lacks. Add it, or label the mention null."
+        detail = f"A label of {world.name} names {unknown.pop()!r}, which its dictionary lacks. Add it, or say null."
         raise InputError("invalid_world", detail)
     documents = [document.unlabelled() for document in world.documents]
     answers = linker.link(World(Dictionary.of(world.entities, linker.vectors)), documents, Options(mode, CANDIDATES))

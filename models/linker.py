@@ -109,7 +109,8 @@ class Linker:
         checkpoint: Callable[[], None] = lambda: None,
     ) -> list[list[Link]]:
         """`checkpoint` is called before each batch of mentions, and may raise to give up."""
-        mode, links = options.mode or self.default_mode, []
+        mode = options.mode or self.default_mode
+        links: list[Link] = []
         stages, dictionary = MODES[mode], world.dictionary
         batches = read_mentions(dictionary, documents)
         while True:

@@ -18,7 +18,7 @@ def train(
         str, typer.Option(help="A BERT-like model: a name on the hub, or a folder.")
     ] = Plan.base_model,
     vector_teacher: Annotated[
-        str | None, typer.Option(help="The sentence encoder that the static vectors imitate. Default: the base model.")
+        str, typer.Option(help="The sentence encoder that the static vectors imitate.")
     ] = Plan.vector_teacher,
     vector_texts: Annotated[int, typer.Option(min=1, help="How many texts it encodes for them.")] = Plan.vector_texts,
     mentions: Annotated[int, typer.Option(min=10, help="The most labels to take from one world.")] = Plan.mentions,

@@ -14,11 +14,11 @@ from worldlink.models.cross_encoder.pairs import ENTRY, MARKERS, Pairs
 class FullTransformer(nn.Module):
     """A learned vector for each marker is added to the word pieces' embeddings. The score is linear in [CLS]."""
 
-    def __init__(self, base_model: str | Path) -> None:
+    def __init__(self, base_model: str | Path, attention: str | None = None) -> None:
         super().__init__()
         # cuDNN's attention makes a plan for each new shape, which takes far longer than a batch does.
         torch.backends.cuda.enable_cudnn_sdp(False)
-        self.encoder: Any = AutoModel.from_pretrained(base_model, dtype=torch.float32)
+        self.encoder: Any = AutoModel.from_pretrained(base_model, dtype=torch.float32, attn_implementation=attention)
         self.encoder.pooler = None
         # Frozen: the words of an unseen world then stay in step with those that training saw.
         self.encoder.get_input_embeddings().requires_grad_(False)

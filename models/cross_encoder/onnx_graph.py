@@ -34,7 +34,7 @@ _RENAMES = {
 def build_graph(base_model: Path, changes: Path) -> ModelProto:
     """The graph scores one pair: `pieces` and `markers` of shape [1, length]."""
     config = json.loads((base_model / "config.json").read_bytes())
-    weights = {
+    weights: dict[str, Floats] = {
         _plain(n): tensor.astype(np.float32) for n, tensor in load_file(base_model / "model.safetensors").items()
     }
     for name, change in load_changes(changes).items():

@@ -69,7 +69,8 @@ class Pairs(NamedTuple):
 
 def mention_sides(vectors: StaticVectors, mentions: Mentions, which: Ints, lengths: Lengths) -> MentionSides:
     chosen = [mentions.spans[i] for i in which.tolist()]
-    befores, afters = zip(*(context(*span, lengths.mention * _CHARACTERS_PER_PIECE) for span in chosen), strict=True)
+    contexts = [context(text, mention, lengths.mention * _CHARACTERS_PER_PIECE) for text, mention in chosen]
+    befores, afters = zip(*contexts, strict=True)
     reach = SHORT.opening * 2 * _CHARACTERS_PER_PIECE
     openings = [
         text[:reach] if mention.start > SHORT.mention * _CHARACTERS_PER_PIECE // 2 else "" for text, mention in chosen

@@ -25,7 +25,7 @@ def describe_mentions(dictionary: Dictionary, mentions: Mentions) -> Floats:
     words, written = spoken.wordings.words, spoken.starts[:-1]
     of_word, lengths = owners(words.starts), np.maximum(1, np.diff(words.starts))
 
-    def mean(values: Floats) -> Floats:
+    def mean(values: np.ndarray) -> Floats:
         return (np.bincount(of_word, values, len(lengths)) / lengths)[written]
 
     in_names = count([segment.snapshot.statistics.in_names for segment in dictionary.segments], words.values)

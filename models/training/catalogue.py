@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.models.labelled_world import LabelledWorld
-from worldlink.models.training.views import mistype
+from worldlink.models.training.slips import mistype
 
 _GOODS = {
     "GB": ("phone", "tablet", "memory card", "laptop", "solid state drive"),
@@ -45,7 +45,7 @@ def generate_catalogue(families: int, messages: int, chance: random.Random) -> L
             chance.random() < 0.7,
         )
         stem = "".join(chance.choices(ascii_uppercase, k=chance.randint(2, 3)))
-        options = (range(1, 14), _AMOUNTS, _FINISHES)
+        options = ([str(n) for n in range(1, 14)], [str(n) for n in _AMOUNTS], _FINISHES)
         for model, amount, finish in product(*(chance.sample(choices, chance.randint(1, 3)) for choices in options)):
             parts = {
                 "brand": brand,

@@ -22,7 +22,8 @@ from worldlink.models.training.catalogue import generate_catalogue
 from worldlink.models.training.examples import Examples, join, make_examples
 from worldlink.models.training.views import VIEWS, View, as_it_is
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 BY_BM25 = "by_bm25"
 """Examples with the paper's candidates, which only calibrate its mode."""
 

@@ -9,13 +9,13 @@ from torch.nn import functional
 from worldlink.index.arrays import Floats, Ints, owners, spans
 from worldlink.models.cross_encoder.changes import save_changes
 from worldlink.models.cross_encoder.network import FullTransformer
-from worldlink.models.cross_encoder.pairs import LONG, SHORT, Lengths, Pairs, Separators, assemble
+from worldlink.models.cross_encoder.pairs import LONG, SHORT, Lengths, Separators, assemble
 from worldlink.models.training.examples import Examples
 from worldlink.models.training.optimising import mixed_precision, optimise
 
-HARD, EASY = 5, 1
+HARD, EASY = 3, 1
 """Wrong candidates for each mention: drawn by the ranker's odds, and at random."""
-_LONG_SHARE, _UNANSWERABLE = 0.12, 0.1
+_LONG_SHARE, _UNANSWERABLE = 0.06, 0.1
 
 
 def train_cross_encoder(
@@ -31,7 +31,6 @@ def train_cross_encoder(
     rate: float,
     seed: int,
     checkpoint: Path | None = None,
-    prior: float = 0.0,
 ) -> None:
     """`chances` come from a ranker that never saw the mention's world. `weights` say how often to draw a mention."""
     doubt = 1 - np.exp(np.maximum.reduceat(chances, examples.starts[:-1]))
@@ -44,12 +43,11 @@ def train_cross_encoder(
         lengths = LONG if chance.random() < _LONG_SHARE else SHORT
         answers = np.zeros(batch, np.int64)
         answers[lists[examples.is_right[rows] > 0]] = 1 + places[examples.is_right[rows] > 0]
-        with mixed_precision(device):
-            scores = network(_pairs(examples, drawn[lists], rows, lengths, separators))
+        scores = _score(network, examples, rows, lengths, separators)
         table = torch.full((batch, 2 + HARD + EASY), -1e4, device=device)
         table[:, 0] = 0
         at = (torch.from_numpy(lists).to(device), torch.from_numpy(1 + places).to(device))
-        table = table.index_put(at, scores + prior * torch.from_numpy(np.maximum(chances[rows], -8) + 2).to(device))
+        table = table.index_put(at, scores)
         return functional.cross_entropy(table, torch.from_numpy(answers).to(device))
 
     optimise(network, loss_of, name=name, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint)
@@ -72,19 +70,21 @@ def _draw_candidates(
     return lists[kept], places[kept], rows[order][kept]
 
 
-def _pairs(examples: Examples, mentions: Ints, rows: Ints, lengths: Lengths, separators: Separators) -> Pairs:
-    return assemble(examples.mentions, mentions, examples.entries, examples.sides[rows], lengths, separators)
+def _score(
+    network: FullTransformer, examples: Examples, rows: Ints, lengths: Lengths, separators: Separators
+) -> torch.Tensor:
+    mentions, device = np.searchsorted(examples.starts, rows, "right") - 1, network.head.device
+    pairs = assemble(examples.mentions, mentions, examples.entries, examples.sides[rows], lengths, separators)
+    by_length = np.argsort(np.diff(pairs.starts), kind="stable")
+    batches = np.array_split(by_length, -(-len(rows) // (2048 if device.type == "cuda" else 20)))
+    with mixed_precision(device):
+        return torch.cat([network(pairs.take(batch)) for batch in batches])[torch.from_numpy(np.argsort(by_length))]
 
 
 @torch.no_grad()
 def read(network: FullTransformer, examples: Examples, rows: Ints, lengths: Lengths, separators: Separators) -> Floats:
     """The scores of these candidates."""
-    mentions, device = np.searchsorted(examples.starts, rows, "right") - 1, network.head.device
-    size = 2048 if device.type == "cuda" else 32
-    with mixed_precision(device):
-        batches = (slice(first, first + size) for first in range(0, len(rows), size))
-        scores = [network(_pairs(examples, mentions[batch], rows[batch], lengths, separators)) for batch in batches]
-    return torch.cat([torch.empty(0, device=device), *scores]).cpu().numpy()
+    return _score(network, examples, rows, lengths, separators).cpu().numpy() if len(rows) else np.empty(0, np.float32)
 
 
 def save_cross_encoder(network: FullTransformer, base_model: str | Path, path: Path) -> None:

@@ -36,7 +36,7 @@ def memory_lists(weights: Path, count: int, seed: int, task: tuple[Path, Path]) 
     parts = []
     for size in _REMEMBERED:
         chance.shuffle(documents)
-        cut = min(1 + np.searchsorted(np.cumsum([len(d.labels) for d in documents]), size), len(documents) * 2 // 3)
+        cut = min(1 + int(np.cumsum([len(d.labels) for d in documents]).searchsorted(size)), len(documents) * 2 // 3)
         if not (recall := Recall(LabelMemory().updated(documents[:cut]), dictionary)):
             continue
         (asked,) = as_it_is(replace(world, documents=documents[cut:]), count // len(_REMEMBERED), chance)

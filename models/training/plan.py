@@ -10,13 +10,13 @@ from worldlink.index.errors import InputError
 
 @dataclass(frozen=True)
 class Plan:
-    base_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    vector_teacher: str | None = None
-    vector_texts: int = 1_500_000
-    mentions: int = 20_000
-    ranker_steps: int = 3000
-    steps: int = 4000
-    batch: int = 64
+    base_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    vector_teacher: str = "sentence-transformers/all-MiniLM-L6-v2"
+    vector_texts: int = 400_000
+    mentions: int = 6000
+    ranker_steps: int = 2000
+    steps: int = 3000
+    batch: int = 12
     rate: float = 1e-4
     folds: int = 3
     seed: int = 0
@@ -34,5 +34,5 @@ class Plan:
         if changed := [
             f"{name}={value}" for name, value in json.loads(path.read_text()).items() if own.get(name) != value
         ]:
-            detail = f"{checkpoints.parent} holds a run with {', '.join(changed)}. Give the same to resume it, or name another folder."
-            raise InputError("folder_in_use", detail)
+            remedy = "Give the same to resume it, or name another folder."
+            raise InputError("folder_in_use", f"{checkpoints.parent} holds a run with {', '.join(changed)}. {remedy}")

@@ -1,6 +1,7 @@
 """`worldlink train`: from folders of worlds to a folder of weights. A finished stage is not run again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,15 +9,16 @@ import numpy as np
 import torch
 from transformers import AutoTokenizer
 
-from worldlink.index.arrays import Ints, concatenate, spans
+from worldlink.index.arrays import Bools, Floats, Ints, concatenate, spans
 from worldlink.index.errors import InputError
+from worldlink.models.blend import Blend
 from worldlink.models.cross_encoder.loading import choose_device, find_base_model, signature
 from worldlink.models.cross_encoder.network import FullTransformer
 from worldlink.models.cross_encoder.pairs import Separators
 from worldlink.models.features import FEATURES
-from worldlink.models.modes import MODES, Mode
+from worldlink.models.modes import MODES, Mode, Stages
 from worldlink.models.ranker import Chances, Ranker
-from worldlink.models.training.calibration import Readings, fit_blend, take_readings
+from worldlink.models.training.calibration import fit_blend, take_readings
 from worldlink.models.training.corpus import BY_BM25, Corpus, assign_folds, build_corpus, in_processes, read_world
 from worldlink.models.training.cross_encoder import save_cross_encoder, train_cross_encoder
 from worldlink.models.training.examples import Lists
@@ -27,6 +29,8 @@ from worldlink.models.training.static_vectors import distil_vectors
 from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY, RANKER, Manifest
 
 _UNANSWERABLE = 0.06
+_CONTENDERS = 12
+"""Beyond so many, the ranker leaves a candidate too little probability to bear on calibration."""
 
 
 class Training:
@@ -50,10 +54,8 @@ class Training:
         self.make_vectors()
         corpus = build_corpus(self.folders, self.out, self.work, self.plan.mentions, self.plan.seed)
         chances = self.make_rankers(corpus)
+        blends = self.make_cross_encoder(corpus, chances)
         self.make_memory_ranker()
-        readings = [self.read_held_out(corpus, chances, fold) for fold in np.unique(self.folds)]
-        blends = {mode: fit_blend(concatenate([r[mode] for r in readings]), MODES[mode].ranked) for mode in readings[0]}
-        save_cross_encoder(self.cross_encoder(corpus, chances, None), self.base, self.out / CROSS_ENCODER)
         Manifest(
             base_model=self.plan.base_model,
             base_signature=signature(self.base),
@@ -65,8 +67,9 @@ class Training:
     def make_vectors(self) -> None:
         if not (done := self.work / "vectors.done").exists():
             worlds, plan = [read_world(folder) for folder in self.folders], self.plan
-            teacher = plan.vector_teacher or plan.base_model
-            distil_vectors(worlds, plan.base_model, teacher, plan.vector_texts, self.device, plan.seed).save(self.out)
+            distil_vectors(
+                worlds, plan.base_model, plan.vector_teacher, plan.vector_texts, self.device, plan.seed
+            ).save(self.out)
             done.touch()
 
     def make_rankers(self, corpus: Corpus) -> Chances:
@@ -85,9 +88,7 @@ class Training:
 
     def make_memory_ranker(self) -> None:
         if not (self.out / MEMORY).exists():
-            tasks = [
-                (folder, self._path("ranker", fold)) for folder, fold in zip(self.folders, self.folds, strict=True)
-            ]
+            tasks = [(folder, self._ranker_path(fold)) for folder, fold in zip(self.folders, self.folds, strict=True)]
             found = in_processes(
                 partial(memory_lists, self.out, self.plan.mentions // 3, self.plan.seed), tasks, "labels"
             )
@@ -97,38 +98,53 @@ class Training:
             )
             ranker.save(self.out / MEMORY)
 
-    def cross_encoder(self, corpus: Corpus, chances: Chances, fold: int | None) -> FullTransformer:
-        network, plan, path = FullTransformer(self.base).to(self.device), self.plan, self._path("cross-encoder", fold)
-        train_cross_encoder(
-            network,
-            corpus.examples,
-            chances.candidates,
-            corpus.weights() * (self._fold_of(corpus) != fold),
-            self.separators,
-            name=path.stem,
-            steps=plan.steps if fold is None else 1 + plan.steps // 4,
-            batch=plan.batch,
-            rate=plan.rate,
-            seed=plan.seed,
-            checkpoint=path,
-        )
-        return network
+    def make_cross_encoder(self, corpus: Corpus, chances: Chances) -> dict[Mode, Blend]:
+        """The last fold joins late, so that it can first show how far the scores carry over to an unseen world."""
+        # On a CPU, the gradient of fused attention is slower than that of the plain one.
+        network = FullTransformer(self.base, "eager" if self.device.type == "cpu" else None).to(self.device)
+        plan, is_late = self.plan, self._fold_of(corpus) == self.folds.max()
 
-    def read_held_out(self, corpus: Corpus, chances: Chances, fold: int) -> dict[Mode, Readings]:
-        network, chance, readings = self.cross_encoder(corpus, chances, fold), np.random.default_rng(self.plan.seed), {}
-        for mode, stages in MODES.items():
-            if stages.budget:
-                is_eligible = (self._fold_of(corpus) == fold) & ((corpus.views == BY_BM25) != stages.ranked)
-                count = 8 * self.plan.steps * self.plan.batch // (stages.budget.most * stages.budget.lengths.entry)
-                mentions = np.sort(chance.permutation(np.flatnonzero(is_eligible))[: 1 + count])
-                weights = corpus.weights() if stages.ranked else np.ones(corpus.examples.size)
-                readings[mode] = take_readings(
-                    network, corpus.examples, chances, weights, mentions, stages, self.separators
-                )
-        return readings
+        def train(stage: str, weights: Floats, steps: int, rate: float, seed: int) -> None:
+            checkpoint = self.work / f"cross-encoder-{stage}.safetensors"
+            train_cross_encoder(
+                network,
+                corpus.examples,
+                chances.candidates,
+                weights,
+                self.separators,
+                name=checkpoint.stem,
+                steps=steps,
+                batch=plan.batch,
+                rate=rate,
+                seed=seed,
+                checkpoint=checkpoint,
+            )
+
+        train("early", corpus.weights() * ~is_late, plan.steps - plan.steps // 4, plan.rate, plan.seed)
+        blends = {
+            mode: self._blend(network, corpus, chances, is_late, stages)
+            for mode, stages in MODES.items()
+            if stages.budget
+        }
+        train("late", corpus.weights() * (1 + is_late), plan.steps // 4, plan.rate / 3, plan.seed + 1)
+        save_cross_encoder(network, self.base, self.out / CROSS_ENCODER)
+        return blends
+
+    def _blend(
+        self, network: FullTransformer, corpus: Corpus, chances: Chances, is_unseen: Bools, stages: Stages
+    ) -> Blend:
+        assert stages.budget
+        budget = replace(stages.budget, most=min(stages.budget.most, _CONTENDERS)) if stages.ranked else stages.budget
+        count = 1 + 16 * self.plan.steps * self.plan.batch // (budget.most * budget.lengths.entry)
+        eligible = np.flatnonzero(is_unseen & ((corpus.views == BY_BM25) != stages.ranked))
+        mentions = np.sort(np.random.default_rng(self.plan.seed).permutation(eligible)[:count])
+        readings = take_readings(
+            network, corpus.examples, chances if stages.ranked else None, mentions, budget, self.separators
+        )
+        return fit_blend(readings, stages.ranked)
 
     def _ranker(self, corpus: Corpus, fold: int | None) -> Ranker:
-        if not (path := self._path("ranker", fold)).exists():
+        if not (path := self._ranker_path(fold)).exists():
             examples, weights = corpus.examples, corpus.weights() * (self._fold_of(corpus) != fold)
             lists = Lists(examples.starts, examples.features, examples.is_right, weights)
             steps, seed = self.plan.ranker_steps, self.plan.seed
@@ -140,5 +156,5 @@ class Training:
     def _fold_of(self, corpus: Corpus) -> Ints:
         return np.append(self.folds, -1)[corpus.worlds]
 
-    def _path(self, model: str, fold: int | None) -> Path:
-        return self.work / (f"{model}.safetensors" if fold is None else f"{model}-without-fold-{fold}.safetensors")
+    def _ranker_path(self, fold: int | None) -> Path:
+        return self.work / ("ranker.safetensors" if fold is None else f"ranker-without-fold-{fold}.safetensors")

@@ -24,7 +24,7 @@ def distil_vectors(
     tokenizer = AutoTokenizer.from_pretrained(base_model)
     pieces = [
         tokenizer.convert_tokens_to_string([p]).removeprefix("##").strip()
-        for p in tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
+        for p in tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
     ]
     phrases = _phrases(worlds, texts, random.Random(seed))
     targets = _teacher_vectors(teacher, pieces + phrases, device)

@@ -11,6 +11,7 @@ from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.mentions import LINKING_WORDS
 from worldlink.models.labelled_world import LabelledWorld
+from worldlink.models.training.slips import SLIPS
 
 _MAX_REPEATS, _TITLE_SHARE = 4, 0.3
 _MODIFIER = re.compile(r"\b[a-z-]{3,}(?:al|ed|ic|ive|ous|ar|ary|ent|ant) $")
@@ -33,7 +34,8 @@ def as_it_is(world: LabelledWorld, count: int, chance: random.Random) -> list[La
     places = [(d, label) for d, document in enumerate(world.documents) for label in document.labels]
     chance.shuffle(places)
     repeats: Counter[tuple[str, str | None]] = Counter()
-    exact, others = [], []
+    exact: list[tuple[int, Label]] = []
+    others: list[tuple[int, Label]] = []
     for d, label in places:
         wording = world.documents[d].text[label.start : label.end].casefold()
         repeats[wording, label.entity_id] += 1
@@ -81,7 +83,7 @@ def sloppy(world: LabelledWorld, count: int, chance: random.Random) -> list[Labe
     documents = []
     for document in sample.documents:
         for label in document.labels:
-            wording = chance.choice(_SLIPS)(document.text[label.start : label.end], chance)
+            wording = chance.choice(SLIPS)(document.text[label.start : label.end], chance)
             documents.append(_reworded(document, label, wording, reach=chance.choice((0, 60, 400))))
     return [replace(world, documents=documents)]
 
@@ -90,7 +92,8 @@ def unlisted_aliases(world: LabelledWorld, count: int, chance: random.Random) ->
     """An alias is taken out of the dictionary and used as a mention, in a real context where the entity has one."""
     bearers = Counter(name.casefold() for entity in world.entities for name in entity.names)
     contexts = {label.entity_id: (document, label) for document in world.documents for label in document.labels}
-    entities, documents = list(world.entities), []
+    entities = list(world.entities)
+    documents: list[LabelledDocument] = []
     for row in chance.sample(range(len(entities)), len(entities)):
         entity = entities[row]
         if len(documents) < count and (own := [a for a in entity.names[1:] if bearers[a.casefold()] == 1]):
@@ -133,7 +136,7 @@ def shortened(world: LabelledWorld, count: int, chance: random.Random) -> list[L
 
 def own_descriptions(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
     """A wiki's page never links to itself, but its own name in its own description does mean it."""
-    documents = []
+    documents: list[LabelledDocument] = []
     for entity in chance.sample(world.entities, min(len(world.entities), 4 * count)):
         name = entity.title.partition(" (")[0]
         if (start := entity.description.find(name, 0, 200)) >= 0 and len(documents) < count:
@@ -191,32 +194,3 @@ def _reworded(document: LabelledDocument, label: Label, wording: str, reach: int
     )
     moved = Label(len(before), len(before) + len(wording), label.entity_id)
     return LabelledDocument(document.id, before + wording + after, [moved])
-
-
-def mistype(wording: str, chance: random.Random) -> str:
-    """Drops, doubles, swaps or changes one letter."""
-    places = [i for i in range(1, len(wording) - 1) if wording[i - 1 : i + 2].isalpha()]
-    if len(places) < 3:
-        return wording
-    i = chance.choice(places)
-    here, following = wording[i], wording[i + 1]
-    slip = chance.choice(
-        (following, here + here + following, following + here, wording[chance.choice(places)] + following)
-    )
-    return wording[:i] + slip + wording[i + 2 :]
-
-
-def _recase(wording: str, chance: random.Random) -> str:
-    return chance.choice((str.lower, str.lower, str.upper, str.title))(wording)
-
-
-def _reorder(wording: str, chance: random.Random) -> str:
-    *first, last = wording.split() or [wording]
-    return chance.choice((" ", ", ")).join([last, " ".join(first)]) if first else wording
-
-
-def _respace(wording: str, chance: random.Random) -> str:
-    return wording.replace("-", " ").replace(" ", chance.choice(("", "-")), 1)
-
-
-_SLIPS = (mistype, mistype, mistype, _recase, _recase, _reorder, _respace)

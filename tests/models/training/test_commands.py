@@ -39,7 +39,8 @@ def test_trained_weights_are_served_and_a_second_run_resumes(example, tiny_model
     ]
     out, runner = tmp_path / "weights", CliRunner()
     sizes = ["--vector-texts=200", "--mentions=100", "--ranker-steps=60", "--steps=4", "--batch=2"]
-    command = ["train", *worlds, f"--out={out}", f"--base-model={tiny_model()}", *sizes]
+    base = tiny_model()
+    command = ["train", *worlds, f"--out={out}", f"--base-model={base}", f"--vector-teacher={base}", *sizes]
 
     assert runner.invoke(app, command, catch_exceptions=False).exit_code == 0
     first = {path.name: path.read_bytes() for path in out.glob("*.*")}
