@@ -7,6 +7,7 @@ import argparse
 import time
 from pathlib import Path
 
+import peers
 import platformdirs
 import torch
 from sentence_transformers import CrossEncoder
@@ -22,7 +23,7 @@ def main() -> None:
     parser.add_argument("worlds", nargs="+", type=Path)
     parser.add_argument("--mentions", type=int, default=100, help="of each world")
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--peer", default="cross-encoder/ms-marco-MiniLM-L6-v2")
+    parser.add_argument("--peer", default=peers.CROSS_ENCODER)
     options = parser.parse_args()
     device = choose_device(options.device)
     linker = Linker.load(cache=platformdirs.user_cache_path("worldlink"), device=device)
@@ -39,7 +40,7 @@ def main() -> None:
         start = time.perf_counter()
         answers = linker.link(world, [d.unlabelled() for d in labelled.documents], Options("thorough", top_k=64))
         ours += time.perf_counter() - start
-        entries = {e.id: f"{'; '.join(e.names[:4])}. {e.description[:500]}" for e in labelled.entities}
+        entries = {e.id: peers.passage(e) for e in labelled.entities}
         texts = [
             (document.text[label.start : label.end], entries[candidate])
             for document, links in zip(labelled.documents, answers, strict=True)

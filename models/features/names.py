@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from worldlink.index.analysis import AFTER_PAUSE, CAPITALISED, NUMBER, SIGN
 from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
 from worldlink.index.compiled import compiled
-from worldlink.index.hashing import mix, slot
-from worldlink.index.mentions import Mentions, Places, Spoken, alike_words, closeness
+from worldlink.index.mentions import Mentions, Spoken
 from worldlink.index.snapshot import Snapshot
 from worldlink.index.vectors import cosine
-from worldlink.index.wordings import TRIGRAM_BUCKETS, Keys, Wordings
+from worldlink.index.wordings import TRIGRAM_BUCKETS, Keys
 from worldlink.models.features.columns import Records, records
+from worldlink.models.features.name_words import match_words
 
 # Shares of words are weighted by rarity.
 MATCH = {
@@ -44,7 +43,8 @@ MATCH = {
     "shortness": "one over the name's words",
     "spelled_out": "the mention's abbreviation was spelled out for this match",
 }
-_INITIAL = 0.6
+_FIT = ("meaning", "trigrams_shared", "mention_alike", "name_alike", "folded", "acronym")
+"""The best name is the one with the highest sum of these."""
 _OF_ANY_NAME = list(MATCH).index("meaning") + 1
 FEATURES = [
     *(f"title_{feature}" for feature in MATCH),
@@ -65,14 +65,11 @@ def match_names(mentions: Mentions, snapshot: Snapshot, candidates: Ragged) -> t
     matches, matrix = records(len(asked.values), MATCH)
     _match_keys(mentions.spoken.wordings.keys, entries.names.keys, asked, matches)
     _match_letters(mentions.spoken, entries.names.trigrams, entries.name_vectors, asked, matches)
-    texts = mentions.texts.tables
-    _match_words(mentions.spoken, mentions.places, texts, entries.names, snapshot.weights.name_words, asked, matches)
+    match_words(mentions, entries.names, snapshot.weights.name_words, asked, matches)
     matches["meaning"] = np.maximum(matches["meaning"], matches["folded"])  # A script that the vectors lack gives 0.
-    fit = matches["meaning"] + matches["trigrams_shared"] + matches["mention_alike"] + matches["name_alike"]
+    fit = np.add.reduce([matches[feature] for feature in _FIT])
     features, best = np.zeros((len(of_mention), len(FEATURES)), np.float32), np.zeros(len(of_mention), np.int64)
-    _summarise(
-        wordings, candidates.starts, starts, matrix, fit + matches["folded"] + matches["acronym"], features, best
-    )
+    _summarise(wordings, candidates.starts, starts, matrix, fit, features, best)
     codes = entries.codes[candidates.values]
     features[:, -1] = (codes != 0) & (codes == mentions.spoken.wordings.keys.joined[wordings[of_mention]])
     return features, best
@@ -114,81 +111,10 @@ def _match_letters(spoken: Spoken, trigrams: Ragged, vectors: Ints, asked: Ragge
 
 
 @compiled
-def _match_words(
-    spoken: Spoken, places: Places, texts: Ragged, names: Wordings, rarity: Floats, asked: Ragged, out: Records
-) -> None:
-    said, said_shapes, said_rarity = spoken.wordings.words, spoken.wordings.shapes, spoken.rarity
-    for mention, text in enumerate(places.texts):
-        near, in_text = places.near[mention], texts.values[texts.starts[text] : texts.starts[text + 1]]
-        for wording in range(spoken.starts[mention], spoken.starts[mention + 1]):
-            first, end = said.starts[wording], said.starts[wording + 1]
-            keys, stands_for, likeness, is_spelling = alike_words(spoken, first, end)
-            credit, said_weight = np.empty(end - first), said_rarity[first:end].sum() + 1e-6
-            for i in range(asked.starts[wording], asked.starts[wording + 1]):
-                name, match = asked.values[i], out[i]
-                begin, stop = names.words.starts[name], names.words.starts[name + 1]
-                core_end, core_weight, rest_weight, previous = begin + names.core_lengths[name], 1e-6, 1e-6, -2
-                part_weight, part_alike = 1e-6, 0.0
-                for j in range(end - first):
-                    credit[j] = 0
-                for word in range(begin, stop):
-                    term, weight = names.words.values[word], rarity[word]
-                    at = slot(keys, term)
-                    like, place = likeness[at], stands_for[at]
-                    initial = slot(keys, mix(mix(0, 0), np.int64(names.first_letters[word])))
-                    if not like and likeness[initial] == 1:
-                        like, place = _INITIAL, stands_for[initial]
-                        match.initials_found += (credit[place] == 0) / (end - first)
-                    part_weight, part_alike = part_weight + weight, part_alike + weight * like
-                    if word + 1 == stop or names.shapes[word + 1] & AFTER_PAUSE:
-                        match.part_alike = max(match.part_alike, part_alike / part_weight)
-                        part_weight, part_alike = 1e-6, 0.0
-                    if like:
-                        credit[place] = max(credit[place], like)
-                        match.in_order += (place == previous + 1) / max(1, end - first - 1)
-                        match.first_word += like * (word == begin and place == 0)
-                        match.last_word += like * (word == core_end - 1 and first + place == spoken.heads[wording])
-                    previous = place if like else -2
-                    if word < core_end:
-                        core_weight += weight
-                        match.name_found += weight * (like == 1)
-                        match.name_alike += weight * like
-                        match.name_misspelled += weight * like * is_spelling[at]
-                    if like < 1:
-                        rest_weight += weight
-                        if names.shapes[word] & (NUMBER | SIGN):
-                            match.number_extra = 1
-                        if not in_text[slot(in_text, term)]:
-                            match.rest_rarest = max(match.rest_rarest, weight * (1 - like))
-                            continue
-                        match.rest_in_text += weight
-                        at = slot(near, term)
-                        if near[at]:
-                            nearest = places.nearest[mention, at]
-                            match.rest_near += weight * closeness(nearest, places.firsts[mention], places.ends[mention])
-                match.name_found /= core_weight
-                match.name_alike /= core_weight
-                match.name_misspelled /= core_weight
-                match.rest_near /= rest_weight
-                match.rest_in_text /= rest_weight
-                for j in range(end - first):
-                    own = stands_for[slot(keys, said.values[first + j])]  # A repeated word has its first place.
-                    match.mention_found += said_rarity[first + j] * (credit[own] == 1) / said_weight
-                    match.mention_alike += said_rarity[first + j] * credit[own] / said_weight
-                    match.head_found += credit[own] * (first + j == spoken.heads[wording])
-                    if credit[own] < 1 and said_shapes[first + j] & (NUMBER | SIGN):
-                        match.number_missing = 1
-                if stop > begin and end > first:
-                    match.same_capital = not (names.shapes[begin] ^ said_shapes[first]) & CAPITALISED
-                    match.shortness = 1 / (core_end - begin)
-                match.qualified = core_end < stop
-                match.spelled_out = wording > spoken.starts[mention]
-
-
-@compiled
 def _summarise(
     wordings: Ints, candidates: Ints, names: Ints, matches: Floats, fit: Floats, out: Floats, best: Ints
 ) -> None:
+    """Takes the title's best match (kind 0), the best of all (kind 1), and the highest of some features."""
     width, at = matches.shape[1], 0
     fits = np.full((len(out), 2), -np.inf)
     for mention in range(len(candidates) - 1):

@@ -36,6 +36,9 @@ def train_cross_encoder(
     doubt = 1 - np.exp(np.maximum.reduceat(chances, examples.starts[:-1]))
     cumulative = np.cumsum(weights * (0.25 + doubt), dtype=float)
     device = network.head.device
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout) and device.type == "cpu":
+            module.p = 0  # It takes a fifth of the time there, and a CPU's budget is less than one pass over the data.
 
     def loss_of(chance: np.random.Generator) -> torch.Tensor:
         drawn = np.searchsorted(cumulative, chance.random(batch) * cumulative[-1])

@@ -15,7 +15,7 @@ class Plan:
     vector_texts: int = 400_000
     mentions: int = 6000
     ranker_steps: int = 2000
-    steps: int = 3000
+    steps: int = 2800
     batch: int = 12
     rate: float = 1e-4
     folds: int = 3
