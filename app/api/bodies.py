@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.types import Message
 
@@ -31,14 +31,14 @@ class LimitedRequest(Request):
         super().__init__(request.scope, receive)
 
     async def json(self) -> Any:
-        """orjson is quicker than Python's parser, and refuses lone surrogates, NaN and endless nesting."""
+        """Python's parser takes lone surrogates and endless nesting, and orjson rounds an id of twenty digits."""
         if self._parsed is None:
             if media_type(self) != "application/json":
                 raise unsupported_type("`Content-Type: application/json`")
             try:
-                self._parsed = orjson.loads(await self.body())
-            except orjson.JSONDecodeError as error:
-                raise invalid_json(f"{error.msg} at line {error.lineno}, column {error.colno}") from None
+                self._parsed = from_json(await self.body(), allow_inf_nan=False)
+            except ValueError as error:
+                raise invalid_json(str(error)) from None
         return self._parsed
 
 

@@ -11,7 +11,9 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from worldlink.app import limits
 from worldlink.app.api.access import Access, check_key
 from worldlink.app.api.bodies import LimitedRequest
+from worldlink.app.errors import quoted
 from worldlink.app.service import Service
+from worldlink.index.errors import InputError
 
 
 class _AnyId(PathConvertor):
@@ -31,12 +33,22 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             check_key(request.app.state.service.settings, request.headers, self.access)
+            if self.access == "write" and request.method != "GET":
+                self._check_options(request)
             if self.body_field:
                 request = LimitedRequest(request, limits.BODY_BYTES, "Split the request.")
                 await request.json()  # Here, because FastAPI would replace the error with a vaguer one.
             return await handler(request)
 
         return guarded
+
+    def _check_options(self, request: Request) -> None:
+        """A misspelt `dry_run` must not make the change for real. Ignoring `wait` or `force` does no harm."""
+        known = [parameter.alias for parameter in self.dependant.query_params]
+        if unknown := request.query_params.keys() - {*known, "wait", "force"}:
+            remedy = f"Its options are {', '.join(known)}." if known else "It takes none."
+            detail = f"This call has no option {quoted(min(unknown))}, so nothing was changed. {remedy}"
+            raise InputError("invalid_request", detail)
 
 
 def router(tag: str, needs: Access) -> APIRouter:

@@ -70,7 +70,7 @@ def _from_json(body: bytearray) -> Received:
 def _validated(slices: Iterable[msgspec.Raw]) -> Iterator[Entity]:
     for index, raw in enumerate(slices):
         try:
-            yield Entity.model_validate_json(bytes(raw))
+            yield Entity.model_validate_json(bytes(raw), extra="forbid")
         except ValidationError as error:
             raise explain(error.errors(), ("entities", index)) from None
 

@@ -10,7 +10,7 @@ from worldlink.app.jobs.comparison import Comparison
 from worldlink.app.jobs.source import Source
 from worldlink.app.schedule import try_chore
 from worldlink.app.schemas.jobs import JobResult
-from worldlink.app.store import documents, entities, worlds
+from worldlink.app.store import documents, entities, jobs, worlds
 from worldlink.app.store.blobs import BlobWriter
 from worldlink.app.store.jobs import Kind
 from worldlink.app.store.worlds import WorldRow
@@ -109,6 +109,8 @@ def _save_documents(attempt: Attempt, source: Source) -> None:
     # Saving twice changes nothing, so an attempt that was killed here does the next no harm.
     for batch in source.documents():
         with attempt.writing() as (connection, world):
+            if attempt.job.kind == "replace":  # The world is in use, and too many labels for one transaction may come.
+                jobs.forbid_canceling(connection, attempt.job)
             documents.save(connection, world, batch)
 
 

@@ -20,6 +20,9 @@ from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError, UnavailableError
 from worldlink.models.linker import Link, Options
 
+# The confidence from which a search shows an entity that lacks the query's words, as after a typo.
+_PLAUSIBLE = 0.05
+
 
 def answer_one(service: Service, request: LinkRequest, turn: Turn) -> Json:
     document = checked_document(request, request, "")
@@ -46,10 +49,18 @@ def answer_batch(service: Service, request: BatchRequest, turn: Turn) -> Json:
 
 
 def search(service: Service, name: str, query: str, turn: Turn) -> tuple[WorldRow, list[Entity]]:
-    """The entity with that id, then the candidates of the query as a mention."""
+    """The entity with that id, then those candidates of the query as a mention that match it."""
     document = Document(query, [Mention(0, len(query))])
     loaded, ((link,),) = _link(service, name, [document], Options(mode="fast", top_k=limits.CANDIDATES), turn)
-    return loaded.row, list(filter(None, map(loaded.world.dictionary.get, dict.fromkeys([query, *link.ids]))))
+    confidences = {query: 1.0} | {i: c for i, c in zip(link.ids, link.confidences, strict=True) if i != query}
+    found = filter(None, map(loaded.world.dictionary.get, confidences))
+    # The linker also offers entities on the off chance, such as those that the dictionary cites most.
+    return loaded.row, [entity for entity in found if confidences[entity.id] >= _PLAUSIBLE or _holds(entity, query)]
+
+
+def _holds(entity: Entity, query: str) -> bool:
+    text = "\n".join([*entity.names, *entity.related_names, entity.description]).casefold()
+    return all(word in text for word in query.casefold().split())
 
 
 def _answer(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from worldlink.app.linking.spans import Spans
-from worldlink.app.schemas.link import DocumentToLink, LinkOptions
+from worldlink.app.schemas.link import BatchDocument, DocumentToLink, LinkOptions, LinkRequest
 from worldlink.index.document import Document, Mention
 from worldlink.index.errors import InputError
 from worldlink.models.linker import Link
@@ -12,13 +12,13 @@ from worldlink.models.linker import Link
 Json = dict[str, Any]
 
 
-def checked_document(sent: DocumentToLink, options: LinkOptions, place: str) -> Document:
+def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, place: str) -> Document:
     if sent.mentions is None:
         detail = f"`mentions`{place} is missing, and this release does not find mentions itself. Send their offsets."
         raise InputError("mentions_required", detail)
     spans = Spans(sent.text, options.offsets, place)
     mentions = [
-        Mention(*spans.locate(mention, number), types=tuple(mention.types or options.types or ()))
+        Mention(*spans.locate(mention, number), types=tuple(mention.types or sent.types or options.types or ()))
         for number, mention in enumerate(sent.mentions, 1)
     ]
     return Document(sent.text, mentions)

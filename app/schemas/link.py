@@ -57,6 +57,12 @@ class LinkOptions(BaseModel):
             raise StatusError(413, "too_many_mentions", detail)
         return body
 
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, body: Any) -> Any:
+        """Many clients write null for an option that was not set."""
+        return {name: value for name, value in body.items() if value is not None} if isinstance(body, dict) else body
+
 
 def _list_in(value: Any, name: str) -> list[Any]:
     return value[name] if isinstance(value, dict) and isinstance(value.get(name), list) else []
@@ -68,6 +74,7 @@ class LinkRequest(DocumentToLink, LinkOptions):
 
 class BatchDocument(DocumentToLink):
     id: DocumentId | None = Field(None, description="Comes back in the reply.")
+    types: Types | None = Field(None, description="In place of the request's `types`.")
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
 from worldlink.app import limits
+from worldlink.app.errors import quoted
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
 from worldlink.app.store.worlds import NAME
 from worldlink.index.document import Label, LabelledDocument
@@ -18,6 +20,8 @@ _ENTITIES: list[Any] = [
 ]
 _DOCUMENT: dict[str, Any] = {"text": "Hg is toxic.", "mentions": [{"start": 0, "end": 2, "entity_id": "Q17"}]}
 Name = Annotated[str, Field(pattern=f"^{NAME.pattern}$", examples=["elements"])]
+# A misspelt field would otherwise be lost without a word.
+SentEntity = Annotated[Entity, BeforeValidator(lambda fields: Entity.model_validate(fields, extra="forbid"))]
 
 
 class WorldInfo(BaseModel):
@@ -55,7 +59,7 @@ class DictionaryForm(BaseModel):
 class EntitiesToPut(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"entities": _ENTITIES}]})
 
-    entities: list[Entity] = Field(max_length=limits.ITEMS_TO_STORE, fail_fast=True)
+    entities: list[SentEntity] = Field(max_length=limits.ITEMS_TO_STORE, fail_fast=True)
 
 
 class EntityPage(BaseModel):
@@ -76,6 +80,15 @@ class DocumentToStore(BaseModel):
     id: str | None = Field(None, min_length=1, description="Defaults to a hash of the text.")
     text: Text
     mentions: Annotated[list[LabelledSpan], Field(fail_fast=True)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_misnamed_labels(cls, fields: Any) -> Any:
+        """Other fields are let pass, so that a corpus can be sent as it is."""
+        for name, value in fields.items() if isinstance(fields, dict) and "mentions" not in fields else ():
+            if name != "text" and isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+                raise PydanticCustomError("misnamed_labels", "It has {name} but no `mentions`", {"name": quoted(name)})
+        return fields
 
 
 class DocumentsToPut(BaseModel):

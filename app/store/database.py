@@ -44,6 +44,12 @@ class Database:
         with self.read() as connection:
             connection.execute(select(1))
 
+    def erase_log(self) -> None:
+        """SQLite's write-ahead log keeps old pages, and so deleted text, until they happen to be overwritten."""
+        if self.is_sqlite:
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -91,6 +97,7 @@ def _sqlite_engine(url: URL) -> Engine:
             connection.execute("PRAGMA auto_vacuum = FULL")  # A deleted world gives its space back.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")  # The default depends on who built SQLite.
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute(f"PRAGMA journal_size_limit = {8 * 2**20}")
 

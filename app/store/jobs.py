@@ -28,6 +28,7 @@ LANES: Mapping[Kind, str] = {
 }
 ACTIVE = ("queued", "running")
 IS_ACTIVE = jobs.c.status.in_(ACTIVE)
+_IRREVOCABLE = "irrevocable"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +71,12 @@ def submit(
 
 
 def submit_once(connection: Connection, kind: Kind, world: WorldRow) -> None:
-    if not connection.scalar(select(exists().where(jobs.c.world_id == world.id, jobs.c.kind == kind, IS_ACTIVE))):
+    if not is_pending(connection, kind, world):
         submit(connection, kind, world)
+
+
+def is_pending(connection: Connection, kind: Kind, world: WorldRow) -> bool:
+    return bool(connection.scalar(select(exists().where(jobs.c.world_id == world.id, jobs.c.kind == kind, IS_ACTIVE))))
 
 
 def get(connection: Connection, job_id: str) -> JobRow:
@@ -162,6 +167,20 @@ def end(connection: Connection, job: JobRow, status: Status, **outcome: Any) -> 
     ended = connection.execute(update(jobs).where(which).values(status=status, ended_at=Now(), **outcome)).rowcount
     if ended and world and world.generation is None:
         worlds.discard(connection, world)
+
+
+def forbid_canceling(connection: Connection, job: JobRow) -> None:
+    """For a job whose work has begun to show. Its world must be locked."""
+    connection.execute(update(jobs).where(held(job)).values(parameters=job.parameters | {_IRREVOCABLE: True}))
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    worlds.lock(connection, get(connection, job_id).world_id)
+    job = get(connection, job_id)
+    if job.status in ACTIVE and job.parameters.get(_IRREVOCABLE):
+        detail = "The job has begun to store the file's labels, so it will finish. Then replace the dictionary again."
+        raise StatusError(409, "too_late_to_cancel", detail)
+    end(connection, job, "canceled")
 
 
 def forget_world(connection: Connection, world_id: str) -> None:

@@ -38,6 +38,8 @@ def sweep_unused(database: Database) -> None:
             _delete_rows(database, table, table.c.world_id == world_id)
         with database.write() as connection:
             connection.execute(delete(worlds).where(worlds.c.id == world_id))
+    if world_ids:
+        database.erase_log()
 
 
 def sweep_history(database: Database) -> None:

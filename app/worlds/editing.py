@@ -44,7 +44,8 @@ def put_entities(storage: Storage, name: str, sent: Sequence[Entity]) -> WorldRo
     with _locked(storage, name, changes) as (connection, world, before):
         old = {entity_id: before.get(entity_id) for entity_id in changes}
         added = sum(entity is None for entity in old.values())
-        changes = {entity_id: entity for entity_id, entity in changes.items() if entity != old[entity_id]}
+        if not jobs.is_pending(connection, "replace", world):  # Else what is no change now may be one to the new.
+            changes = {entity_id: entity for entity_id, entity in changes.items() if entity != old[entity_id]}
         return _edit(connection, storage.settings, world, changes, added) if changes else world
 
 

@@ -10,7 +10,7 @@ The last line is what tells a whole export from a download that stopped between 
 
 import io
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 from pydantic import BaseModel, ValidationError
@@ -57,23 +57,19 @@ class _Document(BaseModel):
 
 class ExportReader(Reader):
     def entities(self) -> Iterator[Placed]:
-        for place, fields in self._records("entity"):
-            try:
-                yield Placed(Entity.model_validate(fields), place)
-            except ValidationError as error:
-                raise invalid_record(place, error) from None
+        for place, record in self._records():
+            if "document" in record:
+                _document(record["document"], place)  # So that a bad one is found before any has been stored.
+            if "entity" in record:
+                try:
+                    yield Placed(Entity.model_validate(record["entity"]), place)
+                except ValidationError as error:
+                    raise invalid_record(place, error) from None
 
     def documents(self) -> Iterator[LabelledDocument]:
-        for place, fields in self._records("document"):
-            try:
-                document = _Document.model_validate(fields)
-            except ValidationError as error:
-                raise invalid_record(place, error) from None
-            if not all(0 <= label.start < label.end <= len(document.text) for label in document.mentions):
-                raise _damaged(f"A mention on {place} lies outside its text.")
-            yield LabelledDocument(document.id, document.text, document.mentions)
+        return (_document(record["document"], place) for place, record in self._records() if "document" in record)
 
-    def _records(self, kind: Literal["entity", "document"]) -> Iterator[tuple[str, Any]]:
+    def _records(self) -> Iterator[tuple[str, Any]]:
         lines = json_lines(self.source)
         _, header = next(lines)
         if (version := header["worldlink_export"]) != VERSION:
@@ -86,10 +82,19 @@ class ExportReader(Reader):
             if ended or not isinstance(record, dict) or not record.keys() & {"entity", "document", "end"}:
                 raise _damaged(f"The export's {place} is not one of its entities or documents.")
             ended = "end" in record
-            if kind in record:
-                yield place, record[kind]
+            yield place, record
         if not ended:
             raise _damaged("The export lacks its last line, so it was cut short.")
+
+
+def _document(fields: Any, place: str) -> LabelledDocument:
+    try:
+        document = _Document.model_validate(fields)
+    except ValidationError as error:
+        raise invalid_record(place, error) from None
+    if not all(0 <= label.start < label.end <= len(document.text) for label in document.mentions):
+        raise _damaged(f"A mention on {place} lies outside its text.")
+    return LabelledDocument(document.id, document.text, document.mentions)
 
 
 def _damaged(cause: str) -> InputError:

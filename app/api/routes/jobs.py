@@ -61,5 +61,5 @@ def get_job(id: str, service: TheService) -> Job:
 def cancel_job(id: str, service: TheService) -> Job:
     """Takes effect at once. A job that has ended stays as it is: read `status` in the reply."""
     with service.database.write() as connection:
-        jobs.end(connection, jobs.get(connection, id), "canceled")
+        jobs.cancel(connection, id)
         return Job.model_validate(jobs.get(connection, id))

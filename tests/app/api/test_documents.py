@@ -58,3 +58,10 @@ def test_documents_are_paged_and_exported_whole(api):
     assert ([document["id"] for document in page["documents"]], page["total"]) == (["648", "649"], 649)
     assert api.get("/worlds/w/export").text.count('{"document"') == 649
     assert api.problem("DELETE", "/worlds/w/documents/0")[:2] == (404, "document_not_found")
+
+
+def test_labels_under_another_name_are_refused_and_not_dropped(api):
+    document = {"text": "Gold", "labels": [{"start": 0, "end": 4, "entity_id": "Au"}]}
+    status, _, detail = api.problem("POST", "/worlds/w/documents", json={"documents": [document]})
+    assert (status, "document 1: It has 'labels' but no `mentions`" in detail) == (422, True)
+    assert api.ok("POST", "/worlds/w/documents", json={"documents": [{"text": "Gold", "tags": ["old"]}]})["ids"]

@@ -39,3 +39,35 @@ def test_the_last_entity_stays(start):
     api = start()
     api.onboard([{"title": "Only"}])
     assert api.problem("DELETE", "/worlds/w/entities/Only")[:2] == (409, "last_entity")
+
+
+def test_search_leaves_out_what_does_not_match(start):
+    api = start()
+    towns = [{"title": f"Town {n}", "description": "A market town in Mercia."} for n in range(40)]
+    api.onboard([{"title": "Mercia", "description": "A kingdom."}, {"title": "Watermill"}, *towns])
+
+    def found(query):
+        return [entity["id"] for entity in api.ok("GET", "/worlds/w/entities", params={"q": query})["entities"]]
+
+    assert "Mercia" in api.candidates("watermill", top_k=64)
+    assert [found("watermill"), found("zzyzx"), found("kingdom"), found("Mercya")[0]] == [
+        ["Watermill"],
+        [],
+        ["Mercia"],
+        "Mercia",
+    ]
+
+
+@pytest.mark.parametrize("path", ["/worlds", "/worlds/w/entities"])
+@pytest.mark.parametrize(("entity", "field"), [({"title": "Tin", "desc": "Soft."}, "desc"), ({"name": "Tin"}, "name")])
+def test_an_unknown_field_is_refused_and_not_dropped(api, path, entity, field):
+    body = {"entities": [{"title": "Zinc"}, entity]} | ({"name": "new"} if path == "/worlds" else {})
+    status, _, detail = api.problem("POST", path, json=body)
+    assert status == 422
+    assert f"`{field}` of entity 2" in detail and "`metadata`" in detail
+
+
+def test_a_long_number_keeps_its_digits(api):
+    number = 10**22 + 1
+    api.ok("POST", "/worlds/w/entities", json={"entities": [{"id": number, "title": "Tin", "metadata": {"n": number}}]})
+    assert api.ok("GET", f"/worlds/w/entities/{number}")["metadata"] == {"n": number}

@@ -79,3 +79,24 @@ def test_a_bad_document_fails_the_batch_or_only_itself(api):
     assert no_text["id"] == "no text"
     assert "`text` of document 3" in no_text["error"]["detail"]
     assert nonsense["error"]["status"] == 422
+
+
+def test_null_is_an_options_default(api):
+    assert api.link("Gold", top_k=None, offsets=None, min_confidence=None, types=None) == api.link("Gold")
+
+
+def test_a_document_of_a_batch_may_have_its_own_types(api):
+    document = {"text": "Mercury", "mentions": [{"start": 0, "end": 7}]}
+    body = {
+        "world": "w",
+        "mode": "fast",
+        "types": ["element"],
+        "documents": [document, document | {"types": ["planet"]}],
+    }
+    answers = api.ok("POST", "/link/batch", json=body)["documents"]
+    assert [answer["mentions"][0]["candidates"][0]["id"] for answer in answers] == ["Hg", "p1"]
+
+
+def test_a_bad_id_is_named_plainly(api):
+    body = {"world": "w", "documents": [{"id": 1.5, "text": "", "mentions": []}]}
+    assert api.problem("POST", "/link/batch", json=body)[2].startswith("Cannot use `id` of document 1:")

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -118,3 +119,38 @@ def test_the_old_dictionary_answers_until_the_new_is_whole_and_later_edits_outli
     api.work()
     assert api.ids() == ["Hg", "p1", "Au", "p4", "p5", "Saturn", "After"]
     assert api.ok("GET", "/worlds/w")["entity_count"] == 7
+
+
+def test_an_edit_that_changes_only_the_coming_dictionary_is_kept(start, entities):
+    api = start(worker=False)
+    with api.worker():
+        api.onboard()
+    api.ok("PUT", "/worlds/w/entities", json={"entities": entities[1:]})
+    api.ok("POST", "/worlds/w/entities", json={"entities": entities[:1]})
+    api.work()
+    assert api.ids() == ["p1", "Fe", "Au", "p4", "p5", "Hg"]
+
+
+def test_an_unknown_option_changes_nothing(api, entities):
+    status, _, detail = api.problem("PUT", "/worlds/w/entities?dry-run=true&wait=true", json={"entities": entities[1:]})
+    assert (status, "'dry-run'" in detail, "dry_run" in detail) == (422, True, True)
+    assert api.problem("DELETE", "/worlds/w?dry_run=true")[0] == 422
+    assert len(api.ids()) == 6
+
+
+def test_a_deleted_world_leaves_none_of_its_text_on_disk(start):
+    api = start(worker=False)
+    with api.worker():
+        api.onboard()
+        files = {"file": ("xyzzy.csv", b"title,xyzzy column\nxyzzy title,1\n")}
+        api.ok("POST", "/worlds?wait=true", data={"name": "private"}, files=files)
+    api.ok("POST", "/worlds/private/entities", json={"entities": [{"title": "xyzzy edit"}]})
+    api.ok("POST", "/worlds/private/documents", json={"documents": [{"text": "xyzzy text " * 2000}]})
+
+    def holders():
+        # In another process, since closing SQLite's files here would release this one's locks on them.
+        return subprocess.run(["grep", "-rl", "xyzzy", api.service.settings.data], capture_output=True).stdout
+
+    assert holders()
+    api.ok("DELETE", "/worlds/private")
+    assert not holders()

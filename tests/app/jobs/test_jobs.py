@@ -5,9 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from worldlink.app.errors import AbandonedError
+from worldlink.app.jobs import building
 from worldlink.app.jobs.attempt import Attempt
 from worldlink.app.jobs.building import HANDLERS
 from worldlink.app.store import jobs
+from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.entity import Entity
+from worldlink.index.formats import write_export
 
 
 @pytest.fixture
@@ -91,3 +95,30 @@ def test_a_worker_that_stops_hands_its_job_back_without_spending_an_attempt(api)
         api.until(lambda: api.ok("GET", path)["status"] == "running")
     job = api.ok("GET", path)
     assert (job["status"], job["attempts"]) == ("queued", 0)
+
+
+def replace_with_labels(api, ends):
+    """Queues a replacement that brings a document for each of `ends`, where its one label ends."""
+    api.work()
+    documents = [LabelledDocument(str(n), "Tin", [Label(0, end, "Tin")]) for n, end in enumerate(ends)]
+    export = b"".join(write_export([Entity(title="Gold"), Entity(title="Tin")], documents))
+    return api.put("/worlds/w/entities", files={"file": ("w.jsonl", export)}).headers["location"]
+
+
+def test_a_replacement_whose_labels_have_begun_to_show_cannot_be_canceled(api, monkeypatch):
+    path, switch = replace_with_labels(api, [3]), building._switch
+
+    def cancel_and_switch(*arguments, **options):
+        assert api.problem("POST", f"{path}/cancel")[:2] == (409, "too_late_to_cancel")
+        switch(*arguments, **options)
+
+    monkeypatch.setattr(building, "_switch", cancel_and_switch)
+    perform(api, claim(api))
+    assert (api.ids(), api.ok("GET", "/worlds/w")["label_count"]) == (["Gold", "Tin"], 1)
+
+
+def test_a_replacement_with_a_bad_label_leaves_none_of_the_others(api):
+    path = replace_with_labels(api, [3] * 600 + [4])
+    api.work()
+    assert api.ok("GET", path)["error"]["code"] == "invalid_file"
+    assert (api.ids(), api.ok("GET", "/worlds/w")["label_count"]) == (["Gold"], 0)
