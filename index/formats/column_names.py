@@ -32,14 +32,17 @@ def _words(name: str) -> list[str]:
 
 _NAMES = {
     ("id", Tier.SURE): "id identifier entity_id concept_id document_id term_id class_id",
-    ("id", Tier.LIKELY): "idx cui curie uri iri qid uid uuid guid sku code accession kennung identifiant código",
-    ("id", Tier.POSSIBLE): "key no nr number nummer ref isbn ean gtin upc",
+    ("id", Tier.LIKELY): """idx cui curie uri iri qid uid uuid guid sku code accession item_no item_number part_no
+        part_number article_no article_number product_no product_number kennung artikel_nr identifiant código codice код
+        артикул 编号 商品コード 品番""",
+    ("id", Tier.POSSIBLE): "key no nr number nummer ref referencia isbn ean gtin upc",
     ("title", Tier.SURE): """title name term label canonical_name pref_label preferred_label preferred_name
         preferred_term entity_name headword titel begriff bezeichnung benennung titre nom terme libellé título nombre
         término nome termo titolo termine naam nazwa namn navn название термин наименование 名称 名前 用語 术语 術語
         标题 이름 용어""",
     ("title", Tier.LIKELY): """entity concept keyword word phrase lemma entry canonical variable field column attribute
-        item product topic stichwort wort mot palabra concepto begrip""",
+        item product topic stichwort wort artikel produkt mot désignation produit palabra concepto producto artículo
+        produto prodotto articolo begrip товар 商品名 品名 상품명""",
     # These name what a table is about only when they come first: after "Player", "Country" is a detail.
     ("title", Tier.POSSIBLE): """country city place company organization organisation person species taxon gene protein
         drug disease compound ingredient skill occupation language feature metric indicator parameter""",
@@ -61,11 +64,12 @@ _NAMES = {
 }
 _MEANINGS = {name_key(name): Meaning(*meaning) for meaning, names in _NAMES.items() for name in names.split()}
 OBSOLETE_FLAGS = ("obsolete", "isobsolete", "deprecated", "isdeprecated")
+FAMILY_NAMES = ("lastname", "surname", "familyname")
 
 # The last word of a longer name, as in "Product name" and "wikidata_aliases", or its end, as in "Produktname".
 _ENDINGS = {
     "aliases": r"(aliase?|synonyme?|acronym|abbreviation|(alt|alternat(iv)?e|other|alias) ?(name|label|term))s?",
-    "title": r"(name|bezeichnung|\btitle|\bterm|\blabel|\bnom|\bnombre)",
+    "title": r"(name|bezeichnung|\btitle|\bterm|\blabel|\bnom|\bnombre|名称)",
     "description": r"(description|definition|beschreibung|\bdesc|\bdef)",
     "id": r"(\bid|\bcode|\bsku|\buri|nummer)",
 }
@@ -74,6 +78,8 @@ _OF_ANOTHER = re.compile(
     r"\b(parent|broader|narrower|child|related|category|group|type|source|file|image|table|owner|author|prev|previous|job|user"
     r"|first|last|middle|given|family|sur|vor|nach)( |name)"
 )
+# Those who make or sell a thing. A table is about them only when nothing else in it is a title.
+_OF_A_PARTY = re.compile(r"(brand|manufacturer|maker|vendor|supplier|publisher|hersteller|marken|lieferanten) ?name")
 _LANGUAGE = re.compile(r"en|eng|english|de|fr|es|it|pt|nl|pl|sv|da|fi|cs|ru|uk|zh|ja|ko|ar|german|french|spanish")
 
 
@@ -89,6 +95,8 @@ def meaning_of(name: str) -> Meaning | None:
             if _LANGUAGE.fullmatch(language) and (meaning := _known("".join(rest))):
                 return meaning._replace(language=language[:2])
     spaced = " ".join(words)
+    if _OF_A_PARTY.fullmatch(spaced):
+        return Meaning("title", Tier.POSSIBLE)
     if len(words) <= 4 and not _OF_ANOTHER.search(spaced):
         for role, ending in _ENDINGS.items():
             if re.search(f"{ending}$", spaced):

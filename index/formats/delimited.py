@@ -23,13 +23,18 @@ class DelimitedReader(TableReader):
         lines = self.source.lines(self.encoding)
         first = next(lines, "")
         records = _records(chain([] if declared_separator(first) else [first], lines), self._separator)
-        return (Row.of(number, cells) for number, cells in enumerate(records, 1))
+        return (Row.of(number, list(map(_unguarded, cells))) for number, cells in enumerate(records, 1))
 
     @cached_property
     def _separator(self) -> str:
         with closing(self.source.lines(self.encoding)) as lines:
             sample = [line[:20_000] for line in islice(filter(str.strip, lines), 500)]
         return self.columns.separator or declared_separator("".join(sample[:1])) or likeliest_separator(sample)
+
+
+def _unguarded(cell: str) -> str:
+    """Exports write ="007" so that Excel keeps the zeros."""
+    return cell[2:-1] if cell.startswith('="') and cell.find('"', 2) == len(cell) - 1 else cell
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

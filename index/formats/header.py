@@ -56,8 +56,10 @@ def known_names(row: Row) -> int:
     """How many cells are usual names of columns, or 0 if the row reads as data."""
     if any(len(cell) > 200 for cell in row.cells):
         return 0
-    known = [meaning for cell in set(row.cells) if (meaning := meaning_of(cell))]
-    sure = sum(meaning.tier == Tier.SURE for meaning in known)
+    known = {cell: meaning for cell in row.cells if (meaning := meaning_of(cell))}
+    sure = sum(
+        meaning.tier == Tier.SURE or cell.lower().endswith((" name", "_name")) for cell, meaning in known.items()
+    )
     data = sum(_is_value(cell) or (cell.count(" ") >= 5 or (" " in cell and cell[-1] == ".")) for cell in row.cells)
     # Alone, a weaker word is as likely an entry: a glossary may define "Field".
     return len(known) if sure > data or len(known) > data + 1 or len(known) == row.filled else 0

@@ -34,7 +34,7 @@ class JsonLinesReader(Reader):
             elif not isinstance(record, dict):
                 detail = f'In {place} stands {record!r:.40}, which is no entity. Write one as {{"title": "…"}}.'
                 raise InputError("invalid_entity", detail)
-            if not (is_plain and record.keys() <= OUR_FIELDS and not isinstance(record.get("aliases"), str)):
+            if not (is_plain and record.keys() <= OUR_FIELDS and not _has_bare_name(record)):
                 record = self._in_our_fields(record, place)
             try:
                 entity = Entity.model_validate(record)
@@ -49,7 +49,7 @@ class JsonLinesReader(Reader):
         usable = tuple(key for key, value in record.items() if key in OUR_FIELDS or _is_flat(value))
         by_role = self._fields_by_role(usable)
         if not by_role["title"]:
-            raise self._no_title(list(record), place)
+            raise self._no_title(record, place)
         fields: dict[str, Any] = {}
         for role, keys in by_role.items():
             values = [record[key] for key in keys if record[key] is not None]
@@ -87,11 +87,19 @@ class JsonLinesReader(Reader):
                 given[role] = [at for column in columns if (at := find_column(column, keys)) is not None]
         if self.columns.title and not given["title"]:
             return {"title": []}
+        if not self.columns.title and {"name", "title"} <= set(keys):
+            self.report.note("Took 'title' for the title, and not 'name'.")
         taken = {at for positions in given.values() for at in positions}
         for role in SINGLE_ROLES:
             if role in keys and keys.index(role) not in taken:
                 given.setdefault(role, [keys.index(role)])
         return {role: [keys[at] for at in found] for role, found in RoleChooser(keys, given).choose().items()}
+
+    def _choose_title(self, keys: list[str]) -> list[int]:
+        """Whatever the fields hold."""
+        if not self.columns.title:
+            return RoleChooser(keys, {}).choose()["title"]
+        return [] if (at := find_column(self.columns.title, keys)) is None else [at]
 
     def _check_given_fields(self) -> None:
         seen = list(self._seen_fields)
@@ -100,7 +108,11 @@ class JsonLinesReader(Reader):
                 if find_column(column, seen) is None:
                     self.report.note(f"`columns` gives {column!r} for {role}, but the fields are {listed(seen)}.")
 
-    def _no_title(self, keys: list[str], place: str) -> InputError:
+    def _no_title(self, record: dict[str, Any], place: str) -> InputError:
+        keys = list(record)
+        if nested := self._choose_title(keys):
+            detail = f"In {place}, the field {keys[nested[0]]!r} is not text, so it cannot be the title. Make it text."
+            return InputError("invalid_entity", detail)
         if self.columns.title:
             title: Column = self.columns.title
             detail = f"`columns` gives {title!r} for title, but the fields of {place} are {listed(keys)}."
@@ -113,6 +125,10 @@ class JsonReader(JsonLinesReader):
         from worldlink.index.formats.json_stream import json_records
 
         return ((f"entity {number}", record) for number, record in enumerate(json_records(self.source), 1))
+
+
+def _has_bare_name(record: dict[str, Any]) -> bool:
+    return any(isinstance(record.get(field), str) for field in ("aliases", "related_names", "types"))
 
 
 def _is_flat(value: Any) -> bool:

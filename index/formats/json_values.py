@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import orjson
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats.limits import MAX_JSON_DEPTH, past_limit
@@ -20,9 +20,12 @@ def json_lines(source: Source) -> Iterator[tuple[str, Any]]:
 
 def parse_line(line: str, number: int) -> Any:
     try:
-        value = orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        detail = f"Line {number}, column {error.pos + 1} is not JSON: {error.msg}. Put one whole object on each line."
+        value = from_json(line.rstrip("\n"), allow_inf_nan=False)  # Not orjson, which rounds an id of twenty digits.
+    except ValueError as error:
+        fault, _, column = str(error).partition(" at line 1 column ")
+        if fault.startswith("recursion"):
+            raise too_deep(number) from None
+        detail = f"Line {number}, column {column} is not JSON: {fault}. Put one whole object on each line."
         raise InputError("invalid_file", detail) from None
     if line.count("[") + line.count("{") > MAX_JSON_DEPTH and is_deeper(value, MAX_JSON_DEPTH):
         raise too_deep(number)

@@ -1,5 +1,6 @@
 """How the rows of one table are read, as worked out from its first rows."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -109,6 +110,8 @@ class Layout:
             return "repeats the header"
         if len(row.cells) == 1 and row.cells[0].partition(" ")[0] in ("#", "```"):
             return "is a comment"
+        if row.number == self._start.first_data_row and all(re.fullmatch(r"(:?[-=]{3,}:?)?", c) for c in row.cells):
+            return "underlines the header"
         return None
 
     def _padded(self, row: Row) -> list[str]:

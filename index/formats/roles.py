@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats.column_contents import Contents
-from worldlink.index.formats.column_names import Meaning, Tier, meaning_of, name_key
+from worldlink.index.formats.column_names import FAMILY_NAMES, Meaning, Tier, meaning_of, name_key
 from worldlink.index.formats.columns import ROLES, Column, Columns
 
 Roles = dict[str, list[int]]
@@ -71,6 +71,7 @@ class RoleChooser:
         """The title is left empty when it is unclear."""
         if not self.roles.get("title"):
             self.roles["title"] = self._named_title()
+            self._note_rival()
         guessed = bool(self._rows) and not self.roles["title"]
         if guessed:
             self.roles["title"] = self._guessed_title(has_header)
@@ -86,7 +87,8 @@ class RoleChooser:
         return self.roles
 
     def likeliest_title(self) -> int:
-        return next((column for column, contents in enumerate(self.contents) if contents.are_names), 0)
+        names = [column for column, contents in enumerate(self.contents) if contents.are_names]
+        return min(names, key=lambda column: self._meaning(column).role != "title", default=0)
 
     def _free(self) -> list[int]:
         taken = {column for columns in self.roles.values() for column in columns}
@@ -104,6 +106,7 @@ class RoleChooser:
         named = [column for column in self._named("title") if self._meaning(column).tier != Tier.POSSIBLE]
         if not self._rows:
             return named[:1]
+        named = [column for column in named if not self._is_job_title(column)]
         # Beside "name", a "label" with three values is a class, and a "title" is somebody's job.
         # Beside "itemLabel", an "item" of addresses is the id.
         varied = [c for c in named if self.contents[c].are_varied and not self.contents[c].are_codes]
@@ -111,8 +114,21 @@ class RoleChooser:
         candidates = [column for column in sure if column in varied or self.contents[column].filled] or named
         return ([column for column in candidates if column in varied] or candidates)[:1]
 
+    def _is_job_title(self, column: int) -> bool:
+        earlier = self._names[:column]
+        return name_key(self._names[column]) == "title" and any(name_key(name) in FAMILY_NAMES for name in earlier)
+
+    def _note_rival(self) -> None:
+        """Of "Country" and "Capital name", only the user knows which is meant."""
+        rivals = [column for column in self._named("title") if self._rows and self.contents[column].are_names]
+        for title in self.roles["title"]:
+            if rivals and self._meaning(title).tier != Tier.SURE and not self._meaning(rivals[0]).language:
+                self.notes.append(f"Took {self._names[title]!r} for the title, and not {self._names[rivals[0]]!r}.")
+
     def _guessed_title(self, has_header: bool) -> list[int]:
-        unnamed = [column for column in self._free() if self._meaning(column).role in ("", "title")]
+        # After a description as short as a name come details, such as a brand.
+        end = min((c for c in self._named("description") if c and self.contents[c].are_names), default=len(self._names))
+        unnamed = [column for column in self._free() if column < end and self._meaning(column).role in ("", "title")]
         filled = [column for column in self._free() if self.contents[column].filled]
         if len(filled) == 1:
             return filled

@@ -112,3 +112,21 @@ def test_errors_name_their_place(refusal, text, code, place):
 
 def test_json_is_unicode(refusal):
     assert "is not UTF-8" in refusal('[{"title": "Café"}]'.encode("cp1252")).detail
+
+
+def test_a_long_number_keeps_its_digits(read):
+    records = [{"id": 10**22 + n, "title": "Ash"} for n in (1, 2)]
+    assert read(lines(*records)).ids == read(json.dumps(records)).ids == [str(10**22 + 1), str(10**22 + 2)]
+
+
+def test_one_type_needs_no_list(read):
+    assert read(lines({"title": "Ash", "types": "tree"}))["Ash"].types == ["tree"]
+
+
+@pytest.mark.parametrize("columns", [{}, {"title": "name"}])
+def test_a_title_that_is_an_object_is_named_as_the_fault(refusal, columns):
+    assert "'name' is not text" in refusal(lines({"id": 1, "name": {"en": "Ash"}}), **columns).detail
+
+
+def test_the_report_says_that_title_was_preferred_to_name(read):
+    assert "not 'name'" in read(lines({"name": "Ada Quill", "title": "Engineer"})).report.notes[0]

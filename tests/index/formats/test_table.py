@@ -217,3 +217,53 @@ def test_the_chosen_columns_read_the_next_file_in_the_same_way(read):
         result = read(other, remembered=columns)
         assert result.titles == ["Elm"]
         assert "chosen afresh" in result.report.notes[0]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Item No,Item Description,Brand Name",
+        "Part Number,Description,Maker",
+        "SKU,Product Name,Vendor Name",
+        "Artikelnummer,Artikel,Hersteller",
+        "Code,Désignation,Marque",
+        "Código,Producto,Marca",
+        "Артикул,Товар,Бренд",
+        "编号,商品名称,品牌",
+        "商品コード,商品名,メーカー",
+    ],
+)
+def test_a_catalogue_is_about_its_products_and_not_their_makers(read, header):
+    result = read(f"{header}\n007,Kettle,Acme\n008,Toaster,Brill\n")
+    assert (result.ids, result.titles) == (["007", "008"], ["Kettle", "Toaster"])
+
+
+def test_a_maker_is_the_title_only_when_nothing_else_is(read):
+    assert read("Vendor Name,Product Name\nAcme,Kettle\nBrill,Toaster\n").titles == ["Kettle", "Toaster"]
+    assert read("Vendor Name,Town\nAcme,Ayr\nBrill,Bath\n").titles == ["Acme", "Brill"]
+
+
+def test_a_persons_title_is_not_their_name(read, refusal):
+    assert (
+        refusal("id,First name,Last name,Title\n1,Ada,Quill,Engineer\n2,Bram,Öster,Painter\n").code == "unclear_columns"
+    )
+    assert read("Title,First name,Last name\nMills,Ada,Quill\n").titles == ["Mills"]
+
+
+def test_the_report_names_a_rival_for_the_title(read):
+    notes = read("Country,Capital name\nChad,N'Djamena\nPeru,Lima\n").report.notes
+    assert notes == ["Took 'Capital name' for the title, and not 'Country'."]
+
+
+def test_the_suggested_title_is_the_one_named_like_a_title(refusal):
+    assert refusal("iso,country,capital,code\nTD,Chad,N'Djamena,235\nPE,Peru,Lima,51\n").detail.endswith(
+        '{"title": "country"}.'
+    )
+
+
+def test_a_line_under_the_header_is_no_entity(read):
+    assert read("| Term | Definition |\n|---|:---:|\n| Ash | Tall |\n").titles == ["Ash"]
+
+
+def test_ids_guarded_against_excel_are_plain(read):
+    assert read('id,name\n="007",Ash\n"=""008""",Elm\n').ids == ["007", "008"]
