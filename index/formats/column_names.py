@@ -64,7 +64,8 @@ _NAMES = {
 }
 _MEANINGS = {name_key(name): Meaning(*meaning) for meaning, names in _NAMES.items() for name in names.split()}
 OBSOLETE_FLAGS = ("obsolete", "isobsolete", "deprecated", "isdeprecated")
-FAMILY_NAMES = ("lastname", "surname", "familyname")
+GIVEN_NAMES = ("firstname", "givenname", "forename", "vorname", "prenom")
+FAMILY_NAMES = ("lastname", "surname", "familyname", "nachname")
 
 # The last word of a longer name, as in "Product name" and "wikidata_aliases", or its end, as in "Produktname".
 _ENDINGS = {

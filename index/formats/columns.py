@@ -28,7 +28,7 @@ class Columns(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: Column | None = Field(default=None, description='"" for none: ids are then made from titles.')
-    title: Column | None = None
+    title: Column | list[Column] | None = Field(default=None, description="Several are joined, as first and last name.")
     description: ColumnList | None = Field(default=None, description="Several are joined; [] for none.")
     aliases: ColumnList | None = None
     related_names: ColumnList | None = None
@@ -61,4 +61,5 @@ class Columns(BaseModel):
         """These options with every role settled, so that another file is read in the same way."""
         lists = {role: roles.get(role, []) for role in LIST_ROLES}
         singles = {role: next(iter(roles.get(role, [])), "") for role in SINGLE_ROLES}
-        return self.model_copy(update=lists | singles)
+        joined = {"title": roles["title"]} if len(roles.get("title", [])) > 1 else {}
+        return self.model_copy(update=lists | singles | joined)

@@ -2,15 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, islice
 
 from worldlink.index.errors import InputError
-from worldlink.index.formats.header import Row
+from worldlink.index.formats.header import Row, known_names
 from worldlink.index.formats.limits import MAX_RECORD_CHARACTERS
-from worldlink.index.formats.separator import ONE_COLUMN, declared_separator, likeliest_separator
+from worldlink.index.formats.separator import ONE_COLUMN, SEPARATORS, declared_separator, likeliest_separator
 from worldlink.index.formats.table import TableReader
 
 csv.field_size_limit(MAX_RECORD_CHARACTERS)
@@ -20,16 +20,31 @@ class DelimitedReader(TableReader):
     def rows(self) -> Iterator[Row]:
         self.report.separator = None if self._separator == ONE_COLUMN else self._separator
         self.report.format = "tsv" if self._separator == "\t" else "csv"
-        lines = self.source.lines(self.encoding)
+        lines = self._lines()
         first = next(lines, "")
         records = _records(chain([] if declared_separator(first) else [first], lines), self._separator)
         return (Row.of(number, list(map(_unguarded, cells))) for number, cells in enumerate(records, 1))
 
+    def _lines(self) -> Generator[str, None, None]:
+        with closing(self.source.lines(self.encoding)) as lines:
+            first = next(lines, "")
+            if not _is_header_in_one_cell(first):
+                yield from chain([first] if first else [], lines)
+                return
+            self.report.note("Each row was saved as one cell, so the cells were split again.")
+            yield from ("".join(cells).rstrip("\n") + "\n" for cells in _records(chain([first], lines), ONE_COLUMN))
+
     @cached_property
     def _separator(self) -> str:
-        with closing(self.source.lines(self.encoding)) as lines:
+        with closing(self._lines()) as lines:
             sample = [line[:20_000] for line in islice(filter(str.strip, lines), 500)]
         return self.columns.separator or declared_separator("".join(sample[:1])) or likeliest_separator(sample)
+
+
+def _is_header_in_one_cell(line: str) -> bool:
+    """Excel shows a table in one column when it expects another separator, and saves it so."""
+    cell = re.fullmatch(r'"([^"]{1,2000})"\n?', line)
+    return cell is not None and any(known_names(Row.of(1, cell[1].split(between))) > 1 for between in SEPARATORS)
 
 
 def _unguarded(cell: str) -> str:

@@ -1,6 +1,6 @@
 """JSON Lines and JSON, with worldlink's field names, those of scispaCy, BLINK and ZESHEL, or any usual ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats.cell_lists import list_separator, split_cell
-from worldlink.index.formats.columns import ROLES, SINGLE_ROLES, Column
+from worldlink.index.formats.columns import ROLES, SINGLE_ROLES
 from worldlink.index.formats.json_values import invalid_record, json_lines
 from worldlink.index.formats.reader import Reader
 from worldlink.index.formats.roles import RoleChooser, find_column, listed, unclear_title
@@ -53,7 +53,9 @@ class JsonLinesReader(Reader):
         fields: dict[str, Any] = {}
         for role, keys in by_role.items():
             values = [record[key] for key in keys if record[key] is not None]
-            if values and role in SINGLE_ROLES:
+            if role == "title" and len(values) > 1:
+                fields[role] = " ".join(map(str, values))
+            elif values and role in SINGLE_ROLES:
                 fields[role] = values[0]
             elif role == "description":
                 parts = [part for value in values for part in (value if isinstance(value, list) else [value])]
@@ -80,11 +82,7 @@ class JsonLinesReader(Reader):
     def _choose_fields(self, keys: tuple[str, ...]) -> dict[str, list[str]]:
         self._seen_fields.update(dict.fromkeys(keys))
         self.report.available_columns = list(self._seen_fields)[:200]
-        given = {}
-        for role in ROLES:
-            if (columns := self.columns.given(role)) is not None:
-                # Unlike a table's rows, objects leave out what they lack.
-                given[role] = [at for column in columns if (at := find_column(column, keys)) is not None]
+        given = {role: self._given(role, keys) for role in ROLES if self.columns.given(role) is not None}
         if self.columns.title and not given["title"]:
             return {"title": []}
         if not self.columns.title and {"name", "title"} <= set(keys):
@@ -99,7 +97,11 @@ class JsonLinesReader(Reader):
         """Whatever the fields hold."""
         if not self.columns.title:
             return RoleChooser(keys, {}).choose()["title"]
-        return [] if (at := find_column(self.columns.title, keys)) is None else [at]
+        return self._given("title", keys)
+
+    def _given(self, role: str, keys: Sequence[str]) -> list[int]:
+        """Unlike a table's rows, objects leave out what they lack."""
+        return [at for column in self.columns.given(role) or [] if (at := find_column(column, keys)) is not None]
 
     def _check_given_fields(self) -> None:
         seen = list(self._seen_fields)
@@ -113,8 +115,7 @@ class JsonLinesReader(Reader):
         if nested := self._choose_title(keys):
             detail = f"In {place}, the field {keys[nested[0]]!r} is not text, so it cannot be the title. Make it text."
             return InputError("invalid_entity", detail)
-        if self.columns.title:
-            title: Column = self.columns.title
+        if title := self.columns.title:
             detail = f"`columns` gives {title!r} for title, but the fields of {place} are {listed(keys)}."
             return InputError("unknown_column", f"{detail} Give one that every entity has.")
         return unclear_title(keys, next((key for key in keys if key not in OUR_FIELDS), "title"), f" in {place}")

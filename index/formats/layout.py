@@ -38,9 +38,8 @@ class Layout:
                 raise unclear_title(shown, self._reference(likeliest))
             number = f', or, if that row is an entity and no header, {{"title": {likeliest + 1}}}'
             raise unclear_title(shown, shown[likeliest], otherwise=number)
-        self._title = next(iter(self._roles["title"]), 0)
         self._blanks = [contents.blanks for contents in chooser.contents]
-        self._name_columns = {*self._roles["aliases"], *self._roles["related_names"]} - {self._title}
+        self._name_columns = {*self._roles["aliases"], *self._roles["related_names"]} - {*self._roles["title"]}
         self._used = {column for columns in self._roles.values() for column in columns}
         self._obsolete_flags = [at for at, name in enumerate(self._names) if name_key(name) in OBSOLETE_FLAGS]
         self._separators = self._list_separators(data, columns.list_separator)
@@ -67,7 +66,7 @@ class Layout:
         cells = self._padded(row)
         if any(cells[column].lower() in ("true", "yes", "1") for column in self._obsolete_flags):
             return "is obsolete"
-        return None if cells[self._title] else "has no title"
+        return None if self._title(cells) else "has no title"
 
     def identity(self, row: Row) -> tuple[str, ...]:
         """Rows are one entity when they differ in nothing but their aliases."""
@@ -85,7 +84,7 @@ class Layout:
     def entity(self, row: Row, further_rows: Sequence[Row], place: str) -> Placed:
         rows = [self._padded(row), *map(self._padded, further_rows)]
         cells = rows[0]
-        title = " ".join(cells[self._title].split())
+        title = self._title(cells)
         own_id = "".join(cells[column] for column in self._roles["id"])
         if self._header and len(row.cells) > len(self._header):
             self._report.note("Some rows have more cells than the header. If a cell holds the separator, quote it.")
@@ -113,6 +112,9 @@ class Layout:
         if row.number == self._start.first_data_row and all(re.fullmatch(r"(:?[-=]{3,}:?)?", c) for c in row.cells):
             return "underlines the header"
         return None
+
+    def _title(self, cells: list[str]) -> str:
+        return " ".join(word for column in self._roles["title"] for word in cells[column].split())
 
     def _padded(self, row: Row) -> list[str]:
         return row.cells + [""] * (self._width - len(row.cells))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats.column_contents import Contents
-from worldlink.index.formats.column_names import FAMILY_NAMES, Meaning, Tier, meaning_of, name_key
+from worldlink.index.formats.column_names import FAMILY_NAMES, GIVEN_NAMES, Meaning, Tier, meaning_of, name_key
 from worldlink.index.formats.columns import ROLES, Column, Columns
 
 Roles = dict[str, list[int]]
@@ -70,7 +70,7 @@ class RoleChooser:
     def choose(self, has_header: bool = True) -> Roles:
         """The title is left empty when it is unclear."""
         if not self.roles.get("title"):
-            self.roles["title"] = self._named_title()
+            self.roles["title"] = self._named_title() or self._personal_name()
             self._note_rival()
         guessed = bool(self._rows) and not self.roles["title"]
         if guessed:
@@ -104,9 +104,11 @@ class RoleChooser:
 
     def _named_title(self) -> list[int]:
         named = [column for column in self._named("title") if self._meaning(column).tier != Tier.POSSIBLE]
+        if person := self._personal_name():
+            # After a person's name come their job's title and their company's name.
+            named = [column for column in named if column < min(person) or name_key(self._names[column]) == "name"]
         if not self._rows:
             return named[:1]
-        named = [column for column in named if not self._is_job_title(column)]
         # Beside "name", a "label" with three values is a class, and a "title" is somebody's job.
         # Beside "itemLabel", an "item" of addresses is the id.
         varied = [c for c in named if self.contents[c].are_varied and not self.contents[c].are_codes]
@@ -114,16 +116,19 @@ class RoleChooser:
         candidates = [column for column in sure if column in varied or self.contents[column].filled] or named
         return ([column for column in candidates if column in varied] or candidates)[:1]
 
-    def _is_job_title(self, column: int) -> bool:
-        earlier = self._names[:column]
-        return name_key(self._names[column]) == "title" and any(name_key(name) in FAMILY_NAMES for name in earlier)
+    def _personal_name(self) -> list[int]:
+        """The columns of a first and a last name, if there are both."""
+        columns = {name_key(self._names[column]): column for column in self._free()}
+        parts = [[columns[key] for key in keys if key in columns] for keys in (GIVEN_NAMES, FAMILY_NAMES)]
+        return [found[0] for found in parts] if all(parts) else []
 
     def _note_rival(self) -> None:
         """Of "Country" and "Capital name", only the user knows which is meant."""
         rivals = [column for column in self._named("title") if self._rows and self.contents[column].are_names]
-        for title in self.roles["title"]:
-            if rivals and self._meaning(title).tier != Tier.SURE and not self._meaning(rivals[0]).language:
-                self.notes.append(f"Took {self._names[title]!r} for the title, and not {self._names[rivals[0]]!r}.")
+        title = self.roles["title"]
+        if title and rivals and self._meaning(title[0]).tier != Tier.SURE and not self._meaning(rivals[0]).language:
+            chosen = listed([self._names[column] for column in title])
+            self.notes.append(f"Took {chosen} for the title, and not {self._names[rivals[0]]!r}.")
 
     def _guessed_title(self, has_header: bool) -> list[int]:
         # After a description as short as a name come details, such as a brand.

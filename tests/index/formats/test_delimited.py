@@ -111,3 +111,9 @@ def test_whatever_csv_writes_is_read_back(read, pairs, separator):
     rows = [[f"id{n}", title, description] for n, (title, description) in enumerate(pairs)]
     result = read(saved([ROWS[0], *rows], delimiter=separator))
     assert as_rows(result) == [[id_, " ".join(title.split()), description] for id_, title, description in rows]
+
+
+def test_rows_that_were_saved_as_one_cell_each_are_split_again(read):
+    result = read('"term,definition"\n"Ash,""Tall, grey"""\nElm\n\n"Oak,Old"\n')
+    assert [(e.title, e.description) for e in result.entities] == [("Ash", "Tall, grey"), ("Elm", ""), ("Oak", "Old")]
+    assert read('"Quill, Ada"\n"Öster, Bram"\n').titles == ["Quill, Ada", "Öster, Bram"]

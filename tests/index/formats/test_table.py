@@ -115,7 +115,6 @@ def test_tables_with_no_column_of_names(read):
     "table",
     [
         "Nr,Baum,Latein\n1,Esche,Fraxinus\n2,Ulme,Ulmus\n",
-        "id,First name,Last name\n1,Ada,Quill\n2,Bram,Öster\n",
         "id,description\n1,Tall\n2,Broad\n",
     ],
 )
@@ -243,10 +242,12 @@ def test_a_maker_is_the_title_only_when_nothing_else_is(read):
     assert read("Vendor Name,Town\nAcme,Ayr\nBrill,Bath\n").titles == ["Acme", "Brill"]
 
 
-def test_a_persons_title_is_not_their_name(read, refusal):
-    assert (
-        refusal("id,First name,Last name,Title\n1,Ada,Quill,Engineer\n2,Bram,Öster,Painter\n").code == "unclear_columns"
-    )
+def test_first_and_last_names_are_joined_and_a_job_is_no_title(read):
+    table = "id,Last name,First name,Title,Company name\n1,Quill,Ada,Engineer,Acme\n2,Öster,,Painter,Brill\n"
+    result = read(table)
+    assert result.titles == read(table, remembered=result.report.columns).titles == ["Ada Quill", "Öster"]
+    assert read(table, title=[2, "title"]).titles == ["Quill Engineer", "Öster Painter"]
+    assert read('[{"first_name": "Ada", "last_name": "Quill"}]').titles == ["Ada Quill"]
     assert read("Title,First name,Last name\nMills,Ada,Quill\n").titles == ["Mills"]
 
 
