@@ -34,7 +34,7 @@ _NAMES = {
     ("id", Tier.SURE): "id identifier entity_id concept_id document_id term_id class_id",
     ("id", Tier.LIKELY): """idx cui curie uri iri qid uid uuid guid sku code accession item_no item_number part_no
         part_number article_no article_number product_no product_number kennung artikel_nr identifiant código codice код
-        артикул 编号 商品コード 品番""",
+        art_nr артикул 编号 商品コード 品番""",
     ("id", Tier.POSSIBLE): "key no nr number nummer ref referencia isbn ean gtin upc",
     ("title", Tier.SURE): """title name term label canonical_name pref_label preferred_label preferred_name
         preferred_term entity_name headword titel begriff bezeichnung benennung titre nom terme libellé título nombre

@@ -225,6 +225,7 @@ def test_the_chosen_columns_read_the_next_file_in_the_same_way(read):
         "Part Number,Description,Maker",
         "SKU,Product Name,Vendor Name",
         "Artikelnummer,Artikel,Hersteller",
+        "Art.-Nr.,Bezeichnung,Marke",
         "Code,Désignation,Marque",
         "Código,Producto,Marca",
         "Артикул,Товар,Бренд",
