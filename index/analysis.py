@@ -7,9 +7,9 @@ import numpy as np
 
 from worldlink.index.arrays import Ints, Ragged
 from worldlink.index.characters import (
+    ATTACHED,
     DIGIT,
     FOLDS,
-    IGNORED,
     KINDS,
     LOWER,
     MAX_FOLD,
@@ -116,7 +116,7 @@ def _word_end(points: Ints, kinds: Ints, folds: Ints, at: int, stop: int) -> int
             is_point = folds[points[at], 0] == _POINT and at + 1 < stop and kinds[points[at + 1]] == DIGIT
             if kind != DIGIT and not is_point:
                 break
-        elif kind != IGNORED and (first > UPPER or not LOWER <= kind <= UPPER):
+        elif kind != ATTACHED and (first > UPPER or not LOWER <= kind <= UPPER):
             break
         at += 1
     return at
@@ -127,8 +127,8 @@ def singular_hash(letters: Ints, begin: int, end: int) -> int:
     """One hash for a word and its regular English plural: city and cities, box and boxes, movie and movies."""
     if end - begin > 3 and letters[end - 1] == _S and letters[end - 2] not in (_S, _U, _I):
         end -= 1
-    if end - begin > 3 and letters[end - 1] == _E and letters[end - 2] in (_S, _X, _Z, _H, _O, _I):
+    if end - begin > 3 and letters[end - 1] == _E and letters[end - 2] in (_S, _X, _Z, _H, _O):
         end -= 1
     if end - begin > 2 and letters[end - 1] == _Y:
-        return mix(hash_of(letters, begin, end - 1), _I)
+        return mix(mix(hash_of(letters, begin, end - 1), _I), _E)
     return hash_of(letters, begin, end)

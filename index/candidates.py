@@ -103,8 +103,8 @@ HYBRID = (Channel(by_name, 52), Channel(by_description, 10), Channel(by_context,
 
 def find_hybrid(dictionary: Dictionary, mentions: Mentions) -> Ragged:
     """HYBRID's finds, and the few entities that the dictionary is mostly about: those go by many unlisted names."""
-    base = dictionary.segments[0]
-    famous = np.setdiff1d(base.snapshot.weights.most_cited, base.hidden)
+    base = dictionary.segments[0].snapshot
+    famous = dictionary.numbers(base.entries.ids.strings(base.weights.most_cited))
     to = np.repeat(np.arange(len(mentions)), len(famous))
     return add_candidates(
         dictionary, mentions, _search(dictionary, mentions, HYBRID), to, np.tile(famous, len(mentions))

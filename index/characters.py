@@ -8,7 +8,8 @@ import numpy as np
 
 from worldlink.index.arrays import Ragged, starts_of
 
-UNKNOWN, SPACE, IGNORED, PUNCTUATION, LOWER, UPPER, DIGIT, SYMBOL, IDEOGRAPH = range(9)
+UNKNOWN, SPACE, ATTACHED, PUNCTUATION, LOWER, UPPER, DIGIT, SYMBOL, IDEOGRAPH = range(9)
+"""An ATTACHED character is part of the word before it, if there is one."""
 MAX_FOLD = 3
 
 # Filled in as characters are met: describing all of Unicode would take seconds.
@@ -19,6 +20,7 @@ FOLDS = np.zeros((sys.maxunicode + 1, MAX_FOLD), np.uint32)
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 # Marks that writers may leave out. Other marks, such as Devanagari's, are vowels.
 _OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
+_VOICING = "\u3099\u309a"  # These marks make another kana: パス is not バス.
 # Letters whose stroke or ligature Unicode does not decompose, and look-alikes of ASCII punctuation.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‘": "'", "“": '"', "”": '"'}
@@ -46,12 +48,13 @@ def _fold(character: str) -> str:
 
 
 def _is_optional_mark(character: str) -> bool:
-    return unicodedata.category(character) == "Mn" and unicodedata.name(character, "").startswith(_OPTIONAL_MARKS)
+    is_mark = unicodedata.category(character) == "Mn" and character not in _VOICING
+    return is_mark and unicodedata.name(character, "").startswith(_OPTIONAL_MARKS)
 
 
 def _kind(character: str, folded: str) -> int:
-    if not folded:
-        return IGNORED
+    if not folded or folded in _VOICING:
+        return ATTACHED
     category = unicodedata.category(folded[0])
     if category[0] in "ZC":
         return SPACE

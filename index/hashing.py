@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worldlink.index.arrays import Ints
+from worldlink.index.arrays import Ints, Ragged
 from worldlink.index.compiled import compiled
 
 
@@ -24,6 +24,14 @@ def hash_of(values: Ints, begin: int, end: int) -> int:
     for i in range(begin, end):
         state = mix(state, np.int64(values[i]))
     return state
+
+
+@compiled
+def hash_rows(rows: Ragged) -> Ints:
+    hashes = np.empty(len(rows.starts) - 1, np.int64)
+    for row in range(len(hashes)):
+        hashes[row] = hash_of(rows.values, rows.starts[row], rows.starts[row + 1])
+    return hashes
 
 
 def hash_strings(strings: Iterable[str]) -> Ints:

@@ -14,7 +14,7 @@ from worldlink.index.compiled import compiled
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Mention
 from worldlink.index.entries import NAME_PIECES, type_terms
-from worldlink.index.hashing import capacity, slot
+from worldlink.index.hashing import capacity, hash_rows, slot
 from worldlink.index.lexicon import Neighbours, embed_words, neighbours
 from worldlink.index.texts import Texts, read_texts
 from worldlink.index.wordings import Wordings, describe
@@ -140,7 +140,7 @@ def _heads(words: Words) -> Ints:
 
 def _neighbours(dictionary: Dictionary, words: Words) -> Neighbours:
     # Distinct by letters and not by term: "cell" and "cells" have other neighbours, whichever comes first in a batch.
-    _, firsts, which = np.unique(words.terms + np.diff(words.letters.starts), return_index=True, return_inverse=True)
+    _, firsts, which = np.unique(hash_rows(words.letters), return_index=True, return_inverse=True)
     letters = words.letters.take(firsts)
     meanings = embed_words(letters, dictionary.vectors)
     found = [neighbours(s.snapshot.lexicon, words.terms[firsts], letters, meanings) for s in dictionary.segments]
@@ -151,7 +151,7 @@ def _neighbours(dictionary: Dictionary, words: Words) -> Neighbours:
 def _places(texts: Texts, batch: list[tuple[int, Mention]]) -> Places:
     numbers, starts, ends = np.array([(number, mention.start, mention.end) for number, mention in batch]).T.copy()
     firsts, ends = (np.searchsorted(texts.begins, texts.origins[numbers] + offsets) for offsets in (starts, ends))
-    places = Places(numbers, firsts, ends, *np.zeros((2, len(batch), 512), np.int64))
+    places = Places(numbers, firsts, ends, *np.zeros((2, len(batch), capacity(4 * WINDOW)), np.int64))
     _fill_near(texts.words, texts.name_at, places)
     return places
 

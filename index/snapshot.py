@@ -9,7 +9,7 @@ import numpy as np
 
 from worldlink.index.analysis import NUMBER, SIGN, Words
 from worldlink.index.array_file import open_arrays, save_arrays
-from worldlink.index.arrays import Floats, Ints, Ragged, concatenate, owners
+from worldlink.index.arrays import Floats, Ints, Ragged, concatenate, owners, spans
 from worldlink.index.entity import Entity
 from worldlink.index.entries import Entries, key_bags, name_bags, read_entries, text_bags, type_bags
 from worldlink.index.hashing import Table
@@ -19,10 +19,11 @@ from worldlink.index.search import Bags
 from worldlink.index.statistics import Counts, cited_names, count, rarity
 from worldlink.index.vectors import StaticVectors
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
 _CHUNK_CHARACTERS = 1 << 20
 _MOST_CITED, _OFTEN = 8, 10
+_SAMPLE_WORDS = 250_000
 
 
 def fingerprint(vectors: StaticVectors) -> str:
@@ -83,7 +84,8 @@ class Snapshot:
         citations = find_names(entries.descriptions, entries.description_shapes, *known)
         keys = [text_bags(entries).terms, name_bags(entries).terms, *(cited_names(citations, c) for c in (False, True))]
         statistics = Statistics(*(Counts.of(k, len(entries.codes)) for k in keys))
-        weights = _weigh(entries, citations, known, [statistics, base.statistics] if base else [statistics])
+        counted = [statistics, base.statistics, _new_names_in(base, phrases)] if base else [statistics]
+        weights = _weigh(entries, citations, known, counted)
         return cls(Contents(entries, Table.of(entries.id_keys), lexicon, phrases, citations, statistics, weights))
 
     @classmethod
@@ -138,6 +140,20 @@ def _distinct_words(words: Words) -> tuple[Ints, Ints, Ragged]:
     kept = np.flatnonzero((words.shapes & (NUMBER | SIGN)) == 0)
     terms, firsts, uses = np.unique(words.terms[kept], return_index=True, return_counts=True)
     return terms, uses, words.letters.take(kept[firsts])
+
+
+def _new_names_in(base: Snapshot, phrases: Phrases) -> Statistics:
+    """How often the base's descriptions cite names that it lacks. A sample, so that an edit's cost is bounded."""
+    descriptions = base.entries.descriptions
+    stride = 1 + len(descriptions.values) // _SAMPLE_WORDS
+    starts, words = spans(descriptions.starts[:-1:stride], descriptions.starts[1::stride])
+    found = find_names(
+        Ragged(starts, descriptions.values[words]), base.entries.description_shapes[words], phrases, base.phrases
+    )
+    names = (cited_names(found, capitalised) for capitalised in (False, True))
+    cited = [Counts.of(np.repeat(keys[count([base.statistics.cited], keys) == 0], stride), 0) for keys in names]
+    nothing = Counts.of(words[:0], 0)
+    return Statistics(nothing, nothing, *cited)
 
 
 def _weigh(entries: Entries, citations: Citations, phrases: list[Phrases], parts: list[Statistics]) -> Weights:

@@ -7,7 +7,7 @@ import numpy as np
 
 from worldlink.index.analysis import AFTER_BRACKET, AFTER_PAUSE, CAPITALISED, NUMBER, SIGN, Words, singular_hash, split
 from worldlink.index.arrays import Ints, Ragged
-from worldlink.index.characters import FOLDS, IGNORED, KINDS, MAX_FOLD, code_points
+from worldlink.index.characters import FOLDS, KINDS, MAX_FOLD, SPACE, code_points
 from worldlink.index.compiled import compiled
 from worldlink.index.hashing import hash_of, mix
 
@@ -68,7 +68,7 @@ def describe(texts: Sequence[str]) -> tuple[Wordings, Words]:
 def _hash_characters(texts: Ragged, kinds: Ints, folds: Ints, verbatim: Ints, folded: Ints) -> None:
     for text in range(len(verbatim)):
         for point in texts.values[texts.starts[text] : texts.starts[text + 1]]:
-            if kinds[point] > IGNORED:
+            if kinds[point] != SPACE:
                 verbatim[text] = mix(verbatim[text], np.int64(point))
                 for j in range(MAX_FOLD):
                     if folds[point, j]:

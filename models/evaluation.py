@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from worldlink.index.dictionary import Dictionary
-from worldlink.index.errors import InputError
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.linker import Linker, Options, World
 from worldlink.models.modes import CANDIDATES, Mode
@@ -38,9 +37,6 @@ def evaluate(linker: Linker, world: LabelledWorld, mode: Mode | None) -> list[Ou
     """As in the paper, only labels that name an entity count."""
     titles = {entity.id: entity.title for entity in world.entities}
     labels = [(document.text, label) for document in world.documents for label in document.labels]
-    if unknown := {label.entity_id for _, label in labels} - {None, *titles}:
-        detail = f"A label of {world.name} names {unknown.pop()!r}, which its dictionary lacks. Add it, or say null."
-        raise InputError("invalid_world", detail)
     documents = [document.unlabelled() for document in world.documents]
     answers = linker.link(World(Dictionary.of(world.entities, linker.vectors)), documents, Options(mode, CANDIDATES))
     return [

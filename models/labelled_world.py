@@ -4,6 +4,7 @@ import gzip
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,7 +28,8 @@ class LabelledWorld:
     def read(cls, folder: Path, *splits: str) -> "LabelledWorld":
         """From `entities.jsonl` and the first of `splits` that the folder has. Either may be gzipped."""
         entities = list(checked_entities(_records(folder, ["entities"], Entity.model_validate)))
-        return cls(folder.resolve().name, entities, list(_records(folder, splits, _document)))
+        documents = list(_records(folder, splits, partial(_document, {None, *(entity.id for entity in entities)})))
+        return cls(folder.resolve().name, entities, documents)
 
     def sample(self, mentions: int) -> "LabelledWorld":
         """Whole documents, always the same ones, until they hold so many mentions."""
@@ -39,13 +41,15 @@ class LabelledWorld:
         return replace(self, documents=kept)
 
 
-def _document(record: Any) -> LabelledDocument:
+def _document(ids: set[str | None], record: Any) -> LabelledDocument:
     labels = [
         Label(m["start"], m["end"], None if m["entity_id"] is None else str(m["entity_id"])) for m in record["mentions"]
     ]
     for label in labels:
         if not 0 <= label.start < label.end <= len(record["text"]):
             raise ValueError(f"the span {label.start}:{label.end} is empty or outside the text")
+        if label.entity_id not in ids:
+            raise ValueError(f"the dictionary has no entity {label.entity_id!r}; add it, or label the mention null")
     return LabelledDocument(str(record.get("id", "")), record["text"], labels)
 
 
@@ -56,11 +60,13 @@ def _records(folder: Path, stems: Sequence[str], parse: Callable[[Any], Record])
     if not paths:
         wanted = " or ".join(f"{stem}.jsonl" for stem in stems)
         raise InputError("invalid_world", f"{folder} has no {wanted}, plain or gzipped. Name the folder of one world.")
-    with (gzip.open if paths[0].suffix == ".gz" else open)(paths[0], "rt", encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
+    done = 0
+    try:
+        with (gzip.open if paths[0].suffix == ".gz" else open)(paths[0], "rb") as lines:
+            for line in lines:
                 if line.strip():
-                    yield parse(orjson.loads(line))
-            except (ValueError, KeyError, TypeError) as error:
-                problem = f"it lacks {error}" if isinstance(error, KeyError) else error
-                raise InputError("invalid_world", f"Mend line {number} of {paths[0]}: {problem}.") from error
+                    yield parse(orjson.loads(line.decode("utf-8-sig")))
+                done += 1
+    except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError("invalid_world", f"Mend line {done + 1} of {paths[0]}: {problem}.") from error

@@ -123,7 +123,7 @@ class Linker:
             with self._timed("ranker"):
                 ranking = self._rank(world, mentions, candidates) if stages.ranked else Ranking.even(candidates)
             with self._timed("cross_encoder"):
-                ranking = self._read(dictionary, mentions, ranking.best(CANDIDATES), mode)
+                ranking = self._read(dictionary, mentions, ranking, mode)
             if stages.ranked and world.recall:
                 ranking = ranking._replace(chances=world.recall.settle(mentions, ranking.candidates, ranking.chances))
             links += _links(dictionary, ranking.best(options.top_k), options.min_confidence)
@@ -148,7 +148,7 @@ class Linker:
         chances = self._ranker.rank(candidates.starts, features)
         if recalled:
             chances = self._memory_ranker.rank(candidates.starts, world.recall.evidence(recalled, candidates, chances))
-        return Ranking(candidates, best_names, chances)
+        return Ranking(candidates, best_names, chances).best(CANDIDATES)
 
     def _read(self, dictionary: Dictionary, mentions: Mentions, ranking: Ranking, mode: Mode) -> Ranking:
         (starts, numbers), budget = ranking.candidates, MODES[mode].budget

@@ -18,7 +18,8 @@ class Budget:
     """Which candidates the cross-encoder reads, and how much of each."""
 
     lengths: Lengths
-    most: int = CANDIDATES
+    most: int = 2 * CANDIDATES
+    """Unranked, a dictionary's edits bring their own 64."""
     least_odds: float = 0.0
     """A candidate is read if it is at least this likely, as a share of the first one's probability..."""
     fewest: int = 1

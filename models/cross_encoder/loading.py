@@ -4,6 +4,7 @@ import ctypes
 import os
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 of some checkpoints)
 import numpy as np
 from safetensors import safe_open
 
@@ -36,10 +37,10 @@ def find_base_model(name: str) -> Path:
 
 
 def signature(base_model: Path) -> float:
-    """Tells one checkpoint from another of the same shape, whatever the precision that it is stored in."""
+    """Tells one checkpoint from another of the same shape, whether it is stored in single or half precision."""
     with safe_open(base_model / "model.safetensors", "numpy") as tensors:
         names = [name for name in tensors.keys() if "layer." in name and name.endswith(("bias", "beta"))]  # noqa: SIM118
-        return sum(float(np.abs(tensors.get_tensor(name)).sum(dtype=np.float64)) for name in names)
+        return sum(float(np.abs(tensors.get_tensor(name).astype(float)).sum()) for name in names)
 
 
 def choose_device(device: str) -> str:
@@ -66,12 +67,15 @@ def _has_cuda_driver() -> bool:
     return True
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def load_runtime(base_model: Path, changes: Path, device: str, cache: Path, threads: int | None) -> Runtime:
     from worldlink.models.cross_encoder.onnx_runtime import OnnxRuntime, has_graph
 
     if device == "cpu" and has_graph(base_model):
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return OnnxRuntime(base_model, changes, cache, threads or cores or 1)
+        return OnnxRuntime(base_model, changes, cache, threads or cores())
     from worldlink.models.cross_encoder.torch_runtime import TorchRuntime
 
     return TorchRuntime(base_model, changes, device)

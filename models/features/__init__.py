@@ -1,15 +1,17 @@
 """The ranker's evidence on each candidate. It is worked out above the index, so it is the same on every index."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, owners
-from worldlink.index.dictionary import Dictionary
+from worldlink.index.dictionary import Dictionary, Segment
 from worldlink.index.mentions import Mentions
 from worldlink.models.features import citations, description, names, wording
 
 FEATURES = [*names.FEATURES, *description.FEATURES, *citations.FEATURES, *wording.FEATURES]
+_NAMES_AT_ONCE = 200_000
 
 
 class Evidence(NamedTuple):
@@ -21,15 +23,24 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(dictionary: Dictionary, mentions: Mentions, candidates: Ragged) -> Evidence:
-    size, base = len(candidates.values), dictionary.segments[0].snapshot
+    size = len(candidates.values)
     evidence = Evidence(np.empty((size, len(FEATURES)), np.float32), np.empty(size, np.int64))
     of_mentions = wording.describe_mentions(dictionary, mentions)
-    for segment, pairs, rows in dictionary.locate(candidates.values):
+    for segment, pairs, rows in _parts(dictionary, candidates.values):
         snapshot, here = segment.snapshot, Ragged(np.searchsorted(pairs, candidates.starts), rows)
         of_names, evidence.best_names[pairs] = names.match_names(mentions, snapshot, here)
         of_descriptions = description.match_descriptions(mentions, snapshot, here)
-        of_citations = citations.match_citations(mentions, snapshot, base, here)
+        of_citations = citations.match_citations(mentions, snapshot, dictionary.segments[0], here)
         evidence.features[pairs] = np.hstack(
             [of_names, of_descriptions, of_citations, of_mentions[owners(here.starts)]]
         )
     return evidence
+
+
+def _parts(dictionary: Dictionary, numbers: Ints) -> Iterator[tuple[Segment, Ints, Ints]]:
+    """As Dictionary.locate, but in parts where so many aliases would else fill the memory."""
+    for segment, pairs, rows in dictionary.locate(numbers):
+        starts = segment.snapshot.entries.starts
+        cuts = 1 + np.flatnonzero(np.diff(np.cumsum(starts[rows + 1] - starts[rows]) // _NAMES_AT_ONCE))
+        for part in np.split(np.arange(len(rows)), cuts):
+            yield segment, pairs[part], rows[part]

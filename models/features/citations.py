@@ -1,11 +1,14 @@
 """Who names whom: the text names entities, and descriptions name each other. This gives popularity without labels."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged
 from worldlink.index.compiled import compiled
-from worldlink.index.hashing import slot
-from worldlink.index.mentions import Mentions, Places, closeness
+from worldlink.index.dictionary import Segment
+from worldlink.index.hashing import capacity, slot
+from worldlink.index.mentions import WINDOW, Mentions, Places, closeness
 from worldlink.index.phrases import Citations, Phrases
 from worldlink.index.snapshot import Snapshot, Weights
 from worldlink.index.texts import Texts
@@ -33,7 +36,14 @@ FEATURES = {
 }
 
 
-def match_citations(mentions: Mentions, snapshot: Snapshot, base: Snapshot, candidates: Ragged) -> Floats:
+class _Citing(NamedTuple):
+    phrases: Phrases
+    citations: Citations
+    rarity: Floats
+    hidden: Ints
+
+
+def match_citations(mentions: Mentions, snapshot: Snapshot, base: Segment, candidates: Ragged) -> Floats:
     """`base` is where the descriptions of the entities around a mention are looked up."""
     out, matrix = records(len(candidates.values), FEATURES)
     names = Ragged(snapshot.entries.starts, snapshot.entries.names.keys.core)
@@ -42,7 +52,8 @@ def match_citations(mentions: Mentions, snapshot: Snapshot, base: Snapshot, cand
     texts, places = mentions.texts, mentions.places
     _named(texts, places, written, names, snapshot.weights.bearers, candidates, out)
     _cites(texts, places, written, snapshot.citations, snapshot.weights.citations, candidates, out)
-    _cited(texts, places, written, base.phrases, base.citations, base.weights.citations, names, candidates, out)
+    citing = _Citing(base.snapshot.phrases, base.snapshot.citations, base.snapshot.weights.citations, base.hidden)
+    _cited(texts, places, written, citing, names, candidates, out)
     return matrix
 
 
@@ -127,17 +138,10 @@ def _cites(
 
 @compiled
 def _cited(
-    texts: Texts,
-    places: Places,
-    written: Ints,
-    phrases: Phrases,
-    citations: Citations,
-    rarity: Floats,
-    names: Ragged,
-    candidates: Ragged,
-    out: Records,
+    texts: Texts, places: Places, written: Ints, citing: _Citing, names: Ragged, candidates: Ragged, out: Records
 ) -> None:
-    room = 8192  # For _READ_NAMES names from each of the 2 * WINDOW words near, and from the subject.
+    phrases, citations, rarity, hidden = citing
+    room = capacity(_READ_NAMES * (WINDOW + 1))  # Never full: each word near, and the subject, adds _READ_NAMES.
     for mention, text in enumerate(places.texts):
         keys, support = np.zeros(room, np.int64), np.zeros((room, 2), np.float32)
         subject = _subject(texts, text, written[mention])
@@ -146,7 +150,7 @@ def _cited(
             if source in (0, written[mention]) or (at >= 0 and texts.name_at[places.nearest[mention, at]] != source):
                 continue
             phrase = phrases.table.positions[slot(phrases.table.keys, source)]
-            if phrase < 0 or phrases.bearers[phrase] != 1:
+            if phrase < 0 or phrases.bearers[phrase] != 1 or phrases.rows[phrase] in hidden:
                 continue
             close = closeness(places.nearest[mention, at], places.firsts[mention], places.ends[mention])
             first = citations.starts[phrases.rows[phrase]]

@@ -1,7 +1,6 @@
-"""Turns folders of worlds into files of examples, a process for each world, and groups the worlds into folds."""
+"""Turns folders of worlds into files of examples, on all cores, and groups the worlds into folds."""
 
 import multiprocessing
-import os
 import random
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +15,9 @@ from tqdm import tqdm
 from worldlink.index.array_file import open_arrays, save_arrays
 from worldlink.index.arrays import Floats, Ints
 from worldlink.index.candidates import find_bm25, find_hybrid
+from worldlink.index.errors import InputError
 from worldlink.index.vectors import StaticVectors
+from worldlink.models.cross_encoder.loading import cores
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.training.catalogue import generate_catalogue
 from worldlink.models.training.examples import Examples, join, make_examples
@@ -43,11 +44,14 @@ class Corpus:
 
 @lru_cache(maxsize=1)
 def read_world(folder: Path) -> LabelledWorld:
-    return LabelledWorld.read(folder, "labelled")
+    world = LabelledWorld.read(folder, "labelled")
+    if sum(bool(document.labels) for document in world.documents) < 2:
+        raise InputError("invalid_world", f"{folder} has fewer than two documents with labels. Leave it out.")
+    return world
 
 
 def in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], name: str) -> list[Result]:
-    with ProcessPoolExecutor(min(16, os.cpu_count() or 1), multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(min(16, cores()), multiprocessing.get_context("spawn")) as pool:
         return list(tqdm(pool.map(work, tasks), desc=name, total=len(tasks), mininterval=2))
 
 

@@ -39,7 +39,7 @@ def memory_lists(weights: Path, count: int, seed: int, task: tuple[Path, Path]) 
         cut = min(1 + int(np.cumsum([len(d.labels) for d in documents]).searchsorted(size)), len(documents) * 2 // 3)
         if not (recall := Recall(LabelMemory().updated(documents[:cut]), dictionary)):
             continue
-        (asked,) = as_it_is(replace(world, documents=documents[cut:]), count // len(_REMEMBERED), chance)
+        (asked,) = as_it_is(replace(world, documents=documents[cut:]), 1 + count // len(_REMEMBERED), chance)
         answers = dictionary.numbers(label.entity_id or "" for document in asked.documents for label in document.labels)
         for mentions in read_mentions(dictionary, [document.unlabelled() for document in asked.documents]):
             recalled, found = recall.recall(mentions), find_hybrid(dictionary, mentions)

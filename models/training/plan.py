@@ -1,7 +1,7 @@
 """The settings of a training run."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -21,9 +21,9 @@ class Plan:
     folds: int = 3
     seed: int = 0
 
-    def claim(self, checkpoints: Path, worlds: Sequence[Path]) -> None:
-        """Refuses a folder whose checkpoints come from other settings or worlds."""
-        path, own = checkpoints / "plan.json", asdict(self) | {"worlds": [world.resolve().name for world in worlds]}
+    def claim(self, checkpoints: Path, inputs: Mapping[str, str]) -> None:
+        """Refuses a folder whose checkpoints come from other settings or `inputs`."""
+        path, own = checkpoints / "plan.json", asdict(self) | dict(inputs)
         if not path.exists():
             if checkpoints.parent.exists() and any(checkpoints.parent.iterdir()):
                 raise InputError(

@@ -1,6 +1,7 @@
 """`worldlink train`: from folders of worlds to a folder of weights. A finished stage is not run again."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from transformers import AutoTokenizer
 
 from worldlink.index.arrays import Bools, Floats, Ints, concatenate, spans
 from worldlink.index.errors import InputError
+from worldlink.index.snapshot import LAYOUT
 from worldlink.models.blend import Blend
 from worldlink.models.cross_encoder.loading import choose_device, find_base_model, signature
 from worldlink.models.cross_encoder.network import FullTransformer
@@ -33,8 +35,12 @@ _CONTENDERS = 12
 """Beyond so many, the ranker leaves a candidate too little probability to bear on calibration."""
 
 
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:12]
+
+
 class Training:
-    """Whatever learns from another model's output gets it from a copy that never saw the world in question."""
+    """Whatever learns from another model's output on a world gets it from a model that never saw that world."""
 
     def __init__(self, folders: Sequence[Path], out: Path, plan: Plan, device: str = "auto") -> None:
         self.folders, self.out, self.work, self.plan = folders, out, out / "checkpoints", plan
@@ -48,7 +54,9 @@ class Training:
                 "Training needs two worlds or more that share no documents: each calibrates what the others taught."
             )
             raise InputError("too_few_worlds", detail)
-        plan.claim(self.work, folders)
+        files = [path for folder in folders for path in sorted(folder.glob("*.jsonl*"))]
+        code = [f"{LAYOUT} {FEATURES}".encode()]
+        plan.claim(self.work, {"worlds": _digest(map(Path.read_bytes, files)), "features": _digest(code)})
 
     def run(self) -> None:
         self.make_vectors()

@@ -74,6 +74,7 @@ def _phrases(worlds: Sequence[LabelledWorld], count: int, chance: random.Random)
 def _teacher_vectors(name: str, texts: list[str], device: torch.device) -> torch.Tensor:
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.float32)
     model.to(device).eval()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # As in FullTransformer.
     tokenizer.backend_tokenizer.enable_truncation(64)
     tokenizer.backend_tokenizer.enable_padding(pad_id=tokenizer.pad_token_id)
     vectors = torch.empty(len(texts), model.config.hidden_size, device=device)

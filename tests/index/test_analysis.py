@@ -36,6 +36,7 @@ def words(text):
         ("Down’s syndrome", "Down syndrome"),
         ("hy\N{SOFT HYPHEN}phen", "hyphen"),
         ("Acme™", "Acme"),
+        ("ｶﾞﾗｽ", "ガラス"),
     ],
 )
 def test_spellings_of_one_name_have_the_same_terms(one, other):
@@ -43,7 +44,18 @@ def test_spellings_of_one_name_have_the_same_terms(one, other):
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("C", "C++"), ("C#", "C++"), ("IL-2", "IL-12"), ("1.5", "15"), ("कल", "काल"), ("class", "clas")]
+    ("one", "other"),
+    [
+        ("C", "C++"),
+        ("C#", "C++"),
+        ("IL-2", "IL-12"),
+        ("1.5", "15"),
+        ("कल", "काल"),
+        ("class", "clas"),
+        ("ski", "sky"),
+        ("パス", "バス"),
+        ("カラス", "ガラス"),
+    ],
 )
 def test_what_tells_names_apart_is_kept(one, other):
     assert terms(one) != terms(other)
@@ -53,7 +65,7 @@ def test_unspaced_scripts_are_split_into_characters():
     assert words("東京タワー is 333m.") == ["東", "京", "タ", "ワ", "ー", "is", "333", "m"]
 
 
-@pytest.mark.parametrize("text", ["Crème brûlée", "한국어", "Ångström"])
+@pytest.mark.parametrize("text", ["Crème brûlée", "한국어", "Ångström", "ガラス"])
 def test_composed_and_decomposed_text_are_alike(text):
     assert terms(unicodedata.normalize("NFD", text)) == terms(text)
 

@@ -8,7 +8,7 @@ def tiny_model(tmp_path_factory, example):
     from tokenizers import BertWordPieceTokenizer
     from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
-    def make(kind="bert"):
+    def make(kind="bert", dtype="float32"):
         folder, pieces = tmp_path_factory.mktemp(kind), BertWordPieceTokenizer()
         texts = [f"{entity.title}; {entity.description}" for entity in example.entities]
         pieces.train_from_iterator(texts, vocab_size=600, min_frequency=1, show_progress=False)
@@ -17,7 +17,9 @@ def tiny_model(tmp_path_factory, example):
         sizes = {"vocab_size": 600, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
         sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 64}
         torch.manual_seed(0)
-        AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.2, **sizes)).save_pretrained(folder)
+        AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.2, **sizes), dtype=dtype).save_pretrained(
+            folder
+        )
         return folder
 
     return make

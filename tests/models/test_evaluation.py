@@ -1,9 +1,7 @@
-from dataclasses import replace
-
 import pytest
 
 from worldlink.index.errors import InputError
-from worldlink.models.evaluation import Outcome, category, evaluate, report
+from worldlink.models.evaluation import Outcome, category, report
 from worldlink.models.labelled_world import LabelledWorld
 
 
@@ -30,13 +28,17 @@ def test_normalized_accuracy_counts_only_retrieved_mentions_and_worlds_count_ali
     assert figures["categories"]["multiple categories"]["normalized"] is None
 
 
-def test_a_label_outside_the_dictionary_is_refused(linker, example):
-    with pytest.raises(InputError, match="names 'mercury-planet', which its dictionary lacks"):
-        evaluate(linker, replace(example, entities=example.entities[1:]), "fast")
-
-
-def test_a_bad_line_is_named(tmp_path):
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"text": "a", "mentions": [{"start": 0, "end": 5, "entity_id": "a"}]}', "span 0:5"),
+        (b'{"text": "a", "mentions": [{"start": 0, "end": 1, "entity_id": "b"}]}', "no entity 'b'"),
+        (b'{"text": "a"}', "lacks 'mentions'"),
+        (b'{"text": "caf\xe9", "mentions": []}', "utf-8"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, line, cause):
     (tmp_path / "entities.jsonl").write_text('{"title": "a"}')
-    (tmp_path / "eval.jsonl").write_text('\n{"text": "a", "mentions": [{"start": 0, "end": 5, "entity_id": "a"}]}')
-    with pytest.raises(InputError, match=r"line 2 .* span 0:5"):
+    (tmp_path / "eval.jsonl").write_bytes(b"\n" + line)
+    with pytest.raises(InputError, match=f"line 2 .*{cause}"):
         LabelledWorld.read(tmp_path, "eval")

@@ -151,3 +151,33 @@ def test_context_still_decides_between_labelled_senses(linker, world):
     taught = World(world.dictionary, memory)
     assert answer(linker, taught, "The [python] coiled around its prey.") == "python-snake"
     assert answer(linker, taught, "Developers write scripts in [Python].") == "python-language"
+
+
+def test_a_word_keeps_its_own_neighbours_beside_one_of_the_same_term(linker, vectors):
+    world = World(Dictionary.of([Entity(title=name) for name in ("Julia", "Judy", "Jules", "Jolie")], vectors))
+    alone = linker.link(world, [marked("[Julie]")], Options("fast"))[0][0]
+    beside = linker.link(world, [marked("[July]"), marked("[Julie]")], Options("fast"))[1][0]
+    assert (beside.ids, beside.confidences) == (alone.ids, pytest.approx(alone.confidences, abs=1e-3))
+
+
+def test_an_added_entity_is_as_popular_as_in_a_fresh_dictionary(linker, vectors):
+    others = [Entity(title=f"Street {n}", description=f"Ada Quill lived at number {n}.") for n in range(30)]
+    others.append(Entity(title="Ada Brook"))
+    fresh = Dictionary.of([*others, Entity(title="Ada Quill")], vectors)
+    edited = Dictionary.of(others, vectors).edited({"Ada Quill": Entity(title="Ada Quill")})
+    ((expected,),), ((link,),) = (linker.link(World(d), [marked("[Ada]")], Options("fast")) for d in (fresh, edited))
+    assert link.ids[0] == expected.ids[0] == "Ada Quill"
+    assert link.confidences[0] == pytest.approx(expected.confidences[0], abs=0.1)
+
+
+def test_the_papers_mode_reads_an_added_entity_beside_64_others(linker, vectors):
+    rivers = Dictionary.of([Entity(title=f"Place {n}", description="By a river.") for n in range(70)], vectors)
+    world = World(rivers.edited({"red": Entity(id="red", title="Red River", description="A river of the north.")}))
+    assert answer(linker, world, "We crossed the [Red River].", "paper") == "red"
+
+
+def test_matching_names_in_parts_changes_nothing(linker, world, example, monkeypatch):
+    documents = [document.unlabelled() for document in example.documents]
+    whole = linker.link(world, documents, Options("fast"))
+    monkeypatch.setattr("worldlink.models.features._NAMES_AT_ONCE", 20)
+    assert linker.link(world, documents, Options("fast")) == whole

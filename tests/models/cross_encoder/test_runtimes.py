@@ -85,5 +85,6 @@ def test_a_base_model_that_cannot_be_had_says_how_to_use_a_folder(tmp_path):
 
 
 def test_another_base_model_is_refused(tiny_model, tmp_path):
+    base = tiny_model(dtype="bfloat16")
     with pytest.raises(InputError, match="not the model that the weights were trained from"):
-        Linker.load(cache=tmp_path, base_model=str(tiny_model()))
+        Linker.load(cache=tmp_path, base_model=str(base))
