@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from worldlink.app.linking.queue import LinkQueue
 from worldlink.app.metrics import JobCollector, Metrics
 from worldlink.app.schedule import repeat
+from worldlink.app.worlds.linkers import Linkers
 from worldlink.app.worlds.loaded import LoadedWorlds
 from worldlink.app.worlds.storage import Storage
 from worldlink.models.linker import Linker
@@ -22,15 +23,17 @@ class Service:
         self.linker = linker
         self.metrics = metrics
         self.loaded = LoadedWorlds(storage)
+        self.linkers = Linkers(storage, linker)
         self.queue = LinkQueue(self.settings.link_concurrency, self.settings.link_queue, metrics)
         metrics.queue_depth.set_function(lambda: self.queue.depth)
         metrics.loaded_worlds.set_function(lambda: len(self.loaded))
         metrics.registry.register(JobCollector(self.database))
 
     def drop_stale_caches(self) -> None:
-        """Lets go of the worlds and generations that any replica has deleted."""
+        """Lets go of the worlds, generations and models that any replica has deleted."""
         self.loaded.prune()
-        self.storage.generations.prune_files()
+        self.linkers.prune()
+        self.storage.prune_files()
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -59,12 +59,14 @@ class Settings(BaseSettings):
     link_concurrency: PositiveInt = 8
     link_queue: PositiveInt = 256
     loaded_worlds: PositiveInt = 128
+    loaded_models: PositiveInt = 4
     merge_edits: PositiveInt = 1000
     max_upload_bytes: PositiveInt = 16 * 2**30
 
     job_queue: PositiveInt = 1000
     job_lease_seconds: PositiveFloat = 15
     job_attempts: PositiveInt = 3
+    adapt_gpus: PositiveInt = 1
 
     @classmethod
     def read(cls, **options: Any) -> Self:
@@ -77,17 +79,28 @@ class Settings(BaseSettings):
             detail = f"WORLDLINK_{str(first['loc'][0]).upper()} is not valid: {first['msg']}. Correct it or unset it."
             raise InputError("invalid_setting", detail) from None
 
-    def load_linker(self, observer: "Observer | None" = None) -> "Linker":
+    def environment(self) -> dict[str, str]:
+        """The variables that give a child process the same settings."""
+        return {f"WORLDLINK_{name.upper()}": _as_variable(value) for name, value in self}
+
+    def load_linker(self, observer: "Observer | None" = None, adapted: Path | None = None) -> "Linker":
         from worldlink.models.linker import Linker, Observer  # Seconds of imports that `--help` should not wait for.
 
         return Linker.load(
             cache=self.cache,
             weights=self.weights,
             base_model=self.base_model,
+            adapted=adapted,
             device=self.device,
             threads=self.threads,
             observer=observer or Observer(),
         )
+
+
+def _as_variable(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    return ",".join(value) if isinstance(value, list) else "" if value is None else str(value)
 
 
 def reveal(secret: SecretStr | None) -> str | None:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, grouped, owners, spans
-from worldlink.index.dictionary import Dictionary
+from worldlink.index.dictionary import Dictionary, Segment
 from worldlink.index.mentions import Mentions
 from worldlink.index.search import FIELDS, KEY, MAX_CLAUSES, NAME, TEXT, TYPE, Field, Queries
+from worldlink.index.vectors import nearest
 
 _CONTEXT_REACH, _OPENING_WORDS, _CONTEXT_WORDS = 24, 6, 10
+_BY_MEANING, _LEAST_COSINE = 24, 0.1
 
 
 class Clauses(NamedTuple):
@@ -98,17 +100,31 @@ def named_nearby(mentions: Mentions) -> Iterator[Clauses]:
 
 Retrieval = Callable[[Dictionary, Mentions], Ragged]
 PAPER = (Channel(as_written, 64),)
-HYBRID = (Channel(by_name, 52), Channel(by_description, 10), Channel(by_context, 36), Channel(named_nearby, 6))
+HYBRID = (Channel(by_name, 48), Channel(by_description, 10), Channel(by_context, 36), Channel(named_nearby, 6))
 
 
 def find_hybrid(dictionary: Dictionary, mentions: Mentions) -> Ragged:
-    """HYBRID's finds, and the few entities that the dictionary is mostly about: those go by many unlisted names."""
-    base = dictionary.segments[0].snapshot
-    famous = dictionary.numbers(base.entries.ids.strings(base.weights.most_cited))
-    to = np.repeat(np.arange(len(mentions)), len(famous))
-    return add_candidates(
-        dictionary, mentions, _search(dictionary, mentions, HYBRID), to, np.tile(famous, len(mentions))
+    """HYBRID's finds, and two kinds that need no word in common and so no index."""
+    more = np.hstack(
+        [*(_by_meaning(segment, mentions) for segment in dictionary.segments), _famous(dictionary, mentions)]
     )
+    to = np.repeat(np.arange(len(mentions)), more.shape[1])
+    return add_candidates(dictionary, mentions, _search(dictionary, mentions, HYBRID), to, more.ravel())
+
+
+def _by_meaning(segment: Segment, mentions: Mentions) -> Ints:
+    """A row for each mention: the entities whose names have the closest static vectors. -1 pads."""
+    entries, spoken = segment.snapshot.entries, mentions.spoken
+    queries, among = spoken.vectors[spoken.starts[1:] - 1], segment.snapshot.weights.prominent_names
+    names, _ = nearest(queries, entries.name_vectors, among, _BY_MEANING, _LEAST_COSINE)
+    rows = np.searchsorted(entries.starts, names, "right") - 1
+    return np.where((names < 0) | np.isin(rows, segment.hidden), -1, rows + segment.offset)
+
+
+def _famous(dictionary: Dictionary, mentions: Mentions) -> Ints:
+    """The few entities that the dictionary is mostly about go by many unlisted names."""
+    base = dictionary.segments[0].snapshot
+    return np.tile(dictionary.numbers(base.entries.ids.strings(base.weights.most_cited)), (len(mentions), 1))
 
 
 def find_bm25(dictionary: Dictionary, mentions: Mentions) -> Ragged:

@@ -1,6 +1,7 @@
 """A dictionary as it stands: a large snapshot, and a small one of the edits made since."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from worldlink.index.hashing import hash_strings
 from worldlink.index.search import Index
 from worldlink.index.snapshot import Snapshot
 from worldlink.index.statistics import rarity
+from worldlink.index.usage import Usage
 from worldlink.index.vectors import StaticVectors
 
 
@@ -30,7 +32,7 @@ class Dictionary:
     def __init__(
         self, snapshot: Snapshot, index: Index, vectors: StaticVectors, edits: Mapping[str, Entity | None] | None = None
     ) -> None:
-        self.vectors = vectors
+        self.vectors, self.usage = vectors, Usage()
         self._edits = dict(edits or {})
         rows = snapshot.ids.find(hash_strings(self._edits))
         self.segments = [Segment(snapshot, index, np.sort(rows[rows >= 0]), 0)]
@@ -46,7 +48,17 @@ class Dictionary:
     def edited(self, edits: Mapping[str, Entity | None]) -> "Dictionary":
         """None deletes. The cost grows with the edits held, not with the dictionary."""
         base = self.segments[0]
-        return Dictionary(base.snapshot, base.searcher, self.vectors, {**self._edits, **edits})
+        edited = Dictionary(base.snapshot, base.searcher, self.vectors, {**self._edits, **edits})
+        return edited.with_usage(self.usage)
+
+    def with_usage(self, usage: Usage) -> "Dictionary":
+        twin = copy.copy(self)
+        twin.usage = usage
+        return twin
+
+    def used_in(self, texts: Sequence[str], step: int = 1) -> "Dictionary":
+        """Only the large snapshot's names are counted, so the order of texts and edits does not matter."""
+        return self.with_usage(self.usage.counting(texts, self.segments[0].snapshot.phrases, step)) if texts else self
 
     def __len__(self) -> int:
         return sum(len(segment.snapshot) - len(segment.hidden) for segment in self.segments)

@@ -24,6 +24,8 @@ class Label:
     end: int
     entity_id: str | None
     """None says that the mention's entity is not in the dictionary."""
+    picked: bool = False
+    """The mention was labelled because it was doubtful, so it is no fair sample to measure or calibrate on."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ import numpy as np
 from worldlink.index.arrays import Floats, Ints, Ragged, grouped
 from worldlink.index.compiled import compiled
 from worldlink.index.hashing import Table, hash_of, mix, slot
-from worldlink.index.vectors import StaticVectors, cosine
+from worldlink.index.vectors import StaticVectors, nearest
 
-IN_SPELLING, IN_MEANING = 6, 12
+IN_SPELLING, IN_MEANING = 6, 13
 """How many neighbours a word has."""
 MAX_VECTORS = 24_000
 """Meanings are compared with this many of the most used words, so the cost does not grow with the dictionary."""
@@ -53,7 +53,11 @@ def neighbours(lexicon: Lexicon, terms: Ints, letters: Ragged, meanings: Ints) -
     shape = (len(terms), IN_SPELLING + IN_MEANING)
     found = Neighbours(np.zeros(shape, np.int64), np.zeros(shape, np.float32), np.zeros(shape, np.float32))
     _alike_in_spelling(lexicon, terms, letters, found.terms, found.spelling)
-    _alike_in_meaning(lexicon.terms, lexicon.vectors, terms, meanings, found.terms, found.meaning)
+    if len(lexicon.vectors):
+        words, cosines = nearest(meanings, lexicon.vectors, np.arange(len(lexicon.vectors)), IN_MEANING, MIN_MEANING)
+        is_other = (words >= 0) & (lexicon.terms[words] != terms[:, None])
+        found.terms[:, IN_SPELLING:] = lexicon.terms[words] * is_other
+        found.meaning[:, IN_SPELLING:] = cosines * is_other
     return found
 
 
@@ -99,15 +103,6 @@ def _alike_in_spelling(lexicon: Lexicon, terms: Ints, letters: Ragged, found: In
                 )
                 if score >= MIN_SPELLING and lexicon.terms[word] != terms[i]:
                     _keep(found[i, :IN_SPELLING], scores[i, :IN_SPELLING], int(lexicon.terms[word]), score)
-
-
-@compiled
-def _alike_in_meaning(known: Ints, vectors: Ints, terms: Ints, meanings: Ints, found: Ints, scores: Floats) -> None:
-    for word in range(len(vectors)):
-        for i in range(len(terms)):
-            score = cosine(meanings, i, vectors, word)
-            if score >= MIN_MEANING and known[word] != terms[i]:
-                _keep(found[i, IN_SPELLING:], scores[i, IN_SPELLING:], known[word], score)
 
 
 @compiled

@@ -1,5 +1,6 @@
 """Mentions, described for the search and for the features: their wordings and their surroundings."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,7 @@ from worldlink.index.document import Document, Mention
 from worldlink.index.entries import NAME_PIECES, type_terms
 from worldlink.index.hashing import capacity, hash_rows, slot
 from worldlink.index.lexicon import Neighbours, embed_words, neighbours
+from worldlink.index.statistics import count, rarity
 from worldlink.index.texts import Texts, read_texts
 from worldlink.index.wordings import Wordings, describe
 
@@ -39,6 +41,8 @@ class Spoken(NamedTuple):
     vectors: Ints
     rarity: Floats
     """For each word."""
+    name_rarity: Floats
+    """For each word, its rarity among names, or 0 if no name has it."""
     neighbours: Neighbours
     """For each word."""
     heads: Ints
@@ -78,7 +82,7 @@ def read_mentions(dictionary: Dictionary, documents: Sequence[Document]) -> Iter
     """All mentions in order, at most BATCH at a time."""
     for group in _groups(documents):
         texts = read_texts(dictionary, [document.text for document in group])
-        abbreviations = cache(defined_abbreviations)
+        abbreviations = cache(lambda text: ChainMap(defined_abbreviations(text), dictionary.usage.abbreviations))
         located = [(number, mention) for number, document in enumerate(group) for mention in document.mentions]
         for first in range(0, len(located), BATCH):
             batch = located[first : first + BATCH]
@@ -122,8 +126,9 @@ def _spoken(dictionary: Dictionary, wordings_of: list[list[str]]) -> tuple[Spoke
     pieces = dictionary.vectors.pieces(texts, NAME_PIECES)
     starts = starts_of([len(wordings) for wordings in wordings_of])
     vectors = dictionary.vectors.embed(pieces)
-    rarity = dictionary.rarity(words.terms)
-    return Spoken(starts, wordings, vectors, rarity, _neighbours(dictionary, words), _heads(words)), pieces
+    in_names = [segment.snapshot.statistics.in_names for segment in dictionary.segments]
+    rarities = dictionary.rarity(words.terms), rarity(in_names, words.terms) * (count(in_names, words.terms) > 0)
+    return Spoken(starts, wordings, vectors, *rarities, _neighbours(dictionary, words), _heads(words)), pieces
 
 
 @cache

@@ -18,11 +18,13 @@ from worldlink.index.phrases import Citations, Phrases, find_names
 from worldlink.index.search import Bags
 from worldlink.index.statistics import Counts, cited_names, count, rarity
 from worldlink.index.vectors import StaticVectors
+from worldlink.index.wordings import Wordings
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
 _CHUNK_CHARACTERS = 1 << 20
-_MOST_CITED, _OFTEN = 8, 10
+_MOST_CITED, _OFTEN = 20, 8
+_PROMINENT = 16_000
 _SAMPLE_WORDS = 250_000
 
 
@@ -36,6 +38,8 @@ class Statistics(NamedTuple):
     cited: Counts
     """For each name, the descriptions that hold it."""
     cited_capitalised: Counts
+    extended: Counts
+    """For each name, the longer names that hold it."""
 
 
 class Weights(NamedTuple):
@@ -47,10 +51,13 @@ class Weights(NamedTuple):
     times_cited: Ints
     """For each name."""
     times_cited_capitalised: Ints
+    times_extended: Ints
     bearers: Ints
     """For each name, the entities that have it."""
     most_cited: Ints
     """A few rows."""
+    prominent_names: Ints
+    """Those that are searched by meaning. Their number is bounded, and so is the cost of that search."""
 
 
 class Contents(NamedTuple):
@@ -83,6 +90,7 @@ class Snapshot:
         known = [phrases, base.phrases] if base else [phrases]
         citations = find_names(entries.descriptions, entries.description_shapes, *known)
         keys = [text_bags(entries).terms, name_bags(entries).terms, *(cited_names(citations, c) for c in (False, True))]
+        keys.append(_names_within(entries.names, known))
         statistics = Statistics(*(Counts.of(k, len(entries.codes)) for k in keys))
         counted = [statistics, base.statistics, _new_names_in(base, phrases)] if base else [statistics]
         weights = _weigh(entries, citations, known, counted)
@@ -142,6 +150,15 @@ def _distinct_words(words: Words) -> tuple[Ints, Ints, Ragged]:
     return terms, uses, words.letters.take(kept[firsts])
 
 
+def _names_within(names: Wordings, known: list[Phrases]) -> Ints:
+    """The names that each name holds once its first or its last word is taken off."""
+    firsts, ends = names.words.starts[:-1], names.words.starts[1:]
+    starts, words = spans(
+        np.append(np.minimum(firsts + 1, ends), firsts), np.append(ends, np.maximum(ends - 1, firsts))
+    )
+    return cited_names(find_names(Ragged(starts, names.words.values[words]), names.shapes[words], *known), False)
+
+
 def _new_names_in(base: Snapshot, phrases: Phrases) -> Statistics:
     """How often the base's descriptions cite names that it lacks. A sample, so that an edit's cost is bounded."""
     descriptions = base.entries.descriptions
@@ -153,21 +170,24 @@ def _new_names_in(base: Snapshot, phrases: Phrases) -> Statistics:
     names = (cited_names(found, capitalised) for capitalised in (False, True))
     cited = [Counts.of(np.repeat(keys[count([base.statistics.cited], keys) == 0], stride), 0) for keys in names]
     nothing = Counts.of(words[:0], 0)
-    return Statistics(nothing, nothing, *cited)
+    return Statistics(nothing, nothing, cited[0], cited[1], nothing)
 
 
 def _weigh(entries: Entries, citations: Citations, phrases: list[Phrases], parts: list[Statistics]) -> Weights:
-    in_entries, _, cited, cited_capitalised = zip(*parts, strict=True)
+    in_entries, _, cited, cited_capitalised, extended = zip(*parts, strict=True)
     cores = entries.names.keys.core
-    times_cited = count(cited_capitalised, cores)
-    of_titles = times_cited[entries.starts[:-1]]
+    times_cited, capitalised, times_extended = (count(counts, cores) for counts in (cited, cited_capitalised, extended))
+    of_titles = capitalised[entries.starts[:-1]]
+    is_alias = np.arange(len(cores)) > entries.starts[owners(entries.starts)]
     most_cited = np.argsort(-of_titles, kind="stable")[:_MOST_CITED]
     return Weights(
         name_words=rarity(in_entries, entries.names.words.values),
         description_words=rarity(in_entries, entries.descriptions.values),
         citations=rarity(cited, citations.phrases),
-        times_cited=count(cited, cores),
-        times_cited_capitalised=times_cited,
+        times_cited=times_cited,
+        times_cited_capitalised=capitalised,
+        times_extended=times_extended,
         most_cited=most_cited[of_titles[most_cited] >= _OFTEN],
+        prominent_names=np.sort(np.lexsort((-times_cited - times_extended, is_alias))[:_PROMINENT]),
         bearers=np.max([np.append(p.bearers, 1)[p.table.find(cores)] for p in phrases], axis=0),
     )

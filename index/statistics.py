@@ -24,6 +24,13 @@ class Counts(NamedTuple):
         distinct, counts = np.unique(keys, return_counts=True)
         return cls(Table.of(distinct), np.append(counts, 0).astype(np.int32), np.array([entities]))
 
+    def plus(self, keys: Ints, step: int) -> "Counts":
+        """Each of `keys` changes its count by `step`."""
+        held = self.table.positions >= 0
+        distinct, which = np.unique(np.append(self.table.keys[held], keys), return_inverse=True)
+        steps = np.append(self.counts[self.table.positions[held]], np.full(len(keys), step))
+        return Counts(Table.of(distinct), np.bincount(which, steps, len(distinct) + 1).astype(np.int32), self.entities)
+
 
 def count(parts: Sequence[Counts], keys: Ints) -> Ints:
     # An absent key's position, -1, reads the 0 that ends `counts`.

@@ -1,6 +1,7 @@
 """Static vectors: a text means the sum of its word pieces' vectors. No transformer runs."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -36,9 +37,18 @@ class StaticVectors:
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         save_file({"directions": self._directions, "scales": self._scales}, folder / "vectors.safetensors")
 
+    @property
+    def table(self) -> Floats:
+        return self._directions * self._scales[:, None]
+
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self._directions.tobytes() + self._scales.tobytes()).hexdigest()
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """A digest of the word pieces and their numbers."""
+        return hashlib.sha256(json.dumps(sorted(self.tokenizer.get_vocab().items())).encode()).hexdigest()[:16]
 
     def pieces(self, texts: Sequence[str], most: int | None = None) -> Ragged:
         encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
@@ -75,3 +85,18 @@ def cosine(these: Ints, this: int, those: Ints, that: int) -> float:
     for i in range(these.shape[1]):
         total = np.int32(total + np.int32(these[this, i]) * np.int32(those[that, i]))  # Stays in 32-bit lanes.
     return total / UNIT**2
+
+
+@compiled
+def nearest(queries: Ints, vectors: Ints, among: Ints, count: int, least: float) -> tuple[Ints, Floats]:
+    """For each query, the `count` closest of the rows `among`, and their cosines. -1 and 0 pad what is not `least`."""
+    found, cosines = np.full((len(queries), count), -1), np.zeros((len(queries), count), np.float32)
+    floors = np.full(len(queries), least)
+    for row in among:
+        for query in range(len(queries)):
+            score = cosine(queries, query, vectors, row)
+            if score > floors[query]:
+                worst = np.argmin(cosines[query])
+                found[query, worst], cosines[query, worst] = row, score
+                floors[query] = max(least, cosines[query].min())
+    return found, cosines

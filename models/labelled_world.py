@@ -2,7 +2,7 @@
 
 import gzip
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,8 @@ import orjson
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
-from worldlink.index.formats import checked_entities
+from worldlink.index.formats import Columns, checked_entities, read_dictionary
+from worldlink.index.formats.zeshel import is_zeshel, read_zeshel
 
 Record = TypeVar("Record")
 
@@ -31,6 +32,30 @@ class LabelledWorld:
         documents = list(_records(folder, splits, partial(_document, {None, *(entity.id for entity in entities)})))
         return cls(folder.resolve().name, entities, documents)
 
+    @classmethod
+    def read_all(cls, folders: Iterable[Path], split: str) -> Iterator["LabelledWorld"]:
+        """A folder holds one world, or all of ZESHEL's. `split` is ZESHEL's: train, val or test."""
+        for folder in folders:
+            if not is_zeshel(folder):
+                yield cls.read(folder, *(["labelled"] if split == "train" else ["eval", "labelled"]))
+                continue
+            worlds = {name: world for name, world in read_zeshel(folder).items() if split in world.splits}
+            if not worlds:
+                raise InputError("invalid_world", f"{folder} has no mentions/{split}.json. Choose another split.")
+            yield from (cls(name, world.entities, world.splits[split]) for name, world in worlds.items())
+
+    @classmethod
+    def gather(cls, dictionary: Path, files: Sequence[Path], columns: Columns | None) -> "LabelledWorld":
+        """A world's folder or any dictionary file, with its own labels, and more documents from `files`."""
+        if any(dictionary.glob("entities.jsonl*")):
+            entities = list(checked_entities(_records(dictionary, ["entities"], Entity.model_validate)))
+            documents, files = [], [*sorted(dictionary.glob("labelled.jsonl*"))[:1], *files]
+        else:
+            reading = read_dictionary(dictionary, columns=columns)
+            entities, documents = list(reading.entities()), list(reading.documents())
+        parse = partial(_document, {None, *(entity.id for entity in entities)})
+        return cls(dictionary.name, entities, [*documents, *(d for path in files for d in _lines(path, parse))])
+
     def sample(self, mentions: int) -> "LabelledWorld":
         """Whole documents, always the same ones, until they hold so many mentions."""
         kept = []
@@ -42,9 +67,8 @@ class LabelledWorld:
 
 
 def _document(ids: set[str | None], record: Any) -> LabelledDocument:
-    labels = [
-        Label(m["start"], m["end"], None if m["entity_id"] is None else str(m["entity_id"])) for m in record["mentions"]
-    ]
+    spans = (record["mentions"] or []) if "mentions" in record else []
+    labels = [Label(m["start"], m["end"], None if m["entity_id"] is None else str(m["entity_id"])) for m in spans]
     for label in labels:
         if not 0 <= label.start < label.end <= len(record["text"]):
             raise ValueError(f"the span {label.start}:{label.end} is empty or outside the text")
@@ -60,13 +84,17 @@ def _records(folder: Path, stems: Sequence[str], parse: Callable[[Any], Record])
     if not paths:
         wanted = " or ".join(f"{stem}.jsonl" for stem in stems)
         raise InputError("invalid_world", f"{folder} has no {wanted}, plain or gzipped. Name the folder of one world.")
+    return _lines(paths[0], parse)
+
+
+def _lines(path: Path, parse: Callable[[Any], Record]) -> Iterator[Record]:
     done = 0
     try:
-        with (gzip.open if paths[0].suffix == ".gz" else open)(paths[0], "rb") as lines:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
             for line in lines:
                 if line.strip():
                     yield parse(orjson.loads(line.decode("utf-8-sig")))
                 done += 1
     except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError("invalid_world", f"Mend line {done + 1} of {paths[0]}: {problem}.") from error
+        raise InputError("invalid_world", f"Mend line {done + 1} of {path}: {problem}.") from error

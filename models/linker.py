@@ -1,7 +1,7 @@
 """The pipeline: from mentions to candidates, to the ranker, to the cross-encoder, to links."""
 
-import math
 import time
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,23 +13,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from worldlink.index.arrays import Ragged, owners
-from worldlink.index.candidates import add_candidates
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
-from worldlink.index.errors import InputError
 from worldlink.index.mentions import Mentions, read_mentions
-from worldlink.index.vectors import StaticVectors
 from worldlink.models.cross_encoder.batcher import Batcher
-from worldlink.models.cross_encoder.loading import choose_device, find_base_model, load_runtime, signature
+from worldlink.models.cross_encoder.loading import Hardware, choose_device, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
 from worldlink.models.features import gather_evidence
 from worldlink.models.memory import LabelMemory
+from worldlink.models.model import Model
 from worldlink.models.modes import CANDIDATES, MODES, Mode
-from worldlink.models.ranker import Ranker
 from worldlink.models.ranking import Ranking
 from worldlink.models.recall import Recall
-from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY, RANKER, SHIPPED, Manifest
 
 DEFAULT_MIN_CONFIDENCE = 0.25
 
@@ -42,6 +38,11 @@ class World:
     @cached_property
     def recall(self) -> Recall:
         return Recall(self.memory, self.dictionary)
+
+    def updated(self, added: Sequence[LabelledDocument], removed: Sequence[LabelledDocument] = ()) -> "World":
+        """With what these documents teach, by their labels and by their text."""
+        dictionary = self.dictionary.used_in([d.text for d in added]).used_in([d.text for d in removed], -1)
+        return World(dictionary, self.memory.updated(added, removed))
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,13 @@ class Observer:
 class Linker:
     """Threads may share one. Their pairs then share the cross-encoder's batches."""
 
-    def __init__(self, weights: Path, batcher: Batcher, default_mode: Mode, observer: Observer) -> None:
-        self.vectors, self.default_mode = StaticVectors.load(weights), default_mode
-        self._manifest, self._batcher, self._observer = Manifest.load(weights), batcher, observer
-        self._ranker, self._memory_ranker = Ranker.load(weights / RANKER), Ranker.load(weights / MEMORY)
+    def __init__(self, model: Model, hardware: Hardware, observer: Observer) -> None:
+        self.model, self.hardware, self._observer = model, hardware, observer
+        self.vectors = model.vectors
+        self.default_mode: Mode = "balanced" if hardware.device == "cpu" else "thorough"
+        self._batcher = Batcher(load_runtime(model.base, model.changes, *hardware), observer.batch)
+        self.close = weakref.finalize(self, self._batcher.close)
+        """Ends its threads, as dropping the last reference to it does."""
 
     @classmethod
     def load(
@@ -87,19 +91,18 @@ class Linker:
         cache: Path,
         weights: Path | None = None,
         base_model: str | None = None,
+        adapted: Path | None = None,
         device: str = "auto",
         threads: int | None = None,
         observer: Observer | None = None,
     ) -> "Linker":
-        weights, observer, device = weights or SHIPPED, observer or Observer(), choose_device(device)
-        manifest = Manifest.load(weights)
-        base = find_base_model(base_model or manifest.base_model)
-        if not math.isclose(signature(base), manifest.base_signature, rel_tol=1e-4):
-            detail = f"{base} is not the model that the weights were trained from. Use a copy of {manifest.base_model}."
-            raise InputError("wrong_base_model", detail)
         threadpool_limits(1, "blas")  # The ranker's products are small: more threads would only spin.
-        batcher = Batcher(load_runtime(base, weights / CROSS_ENCODER, device, cache, threads), observer.batch)
-        return cls(weights, batcher, "balanced" if device == "cpu" else "thorough", observer)
+        hardware, model = Hardware(choose_device(device), cache, threads), Model.load(weights, base_model)
+        return cls(model.adapted(adapted) if adapted else model, hardware, observer or Observer())
+
+    def adapted(self, folder: Path) -> "Linker":
+        """A linker with the model that an adaptation left in `folder`. What it caches goes there too."""
+        return Linker(self.model.adapted(folder), self.hardware._replace(cache=folder), self._observer)
 
     def link(
         self,
@@ -134,21 +137,18 @@ class Linker:
         """Runs every stage once, so that no request waits for the compiler."""
         entities = [Entity(id=name, title=name, description=f"{name} links.") for name in ("Link", "Links")]
         dictionary = Dictionary.of(entities[:1], self.vectors).edited({"Links": entities[1]})
-        world = World(dictionary, LabelMemory().updated([LabelledDocument("", "Link", [Label(0, 4, "Link")])]))
+        world = World(dictionary).updated([LabelledDocument("", "Link", [Label(0, 4, "Link")])])
         for mode in MODES:
             self.link(world, [Document("Link links.", [Mention(0, 4)])], Options(mode))
 
-    def close(self) -> None:
-        self._batcher.close()
-
     def _rank(self, world: World, mentions: Mentions, candidates: Ragged) -> Ranking:
-        if recalled := world.recall and world.recall.recall(mentions):
-            candidates = add_candidates(world.dictionary, mentions, candidates, recalled.mentions, recalled.numbers)
-        features, best_names = gather_evidence(world.dictionary, mentions, candidates)
-        chances = self._ranker.rank(candidates.starts, features)
-        if recalled:
-            chances = self._memory_ranker.rank(candidates.starts, world.recall.evidence(recalled, candidates, chances))
-        return Ranking(candidates, best_names, chances).best(CANDIDATES)
+        ranker = self.model.ranker
+        if world.recall:
+            (candidates, evidence), ranker = world.recall.gather(mentions, candidates, ranker), self.model.memory_ranker
+        else:
+            evidence = gather_evidence(world.dictionary, mentions, candidates)
+        chances = ranker.rank(candidates.starts, evidence.features)
+        return Ranking(candidates, evidence.best_names, chances).best(CANDIDATES)
 
     def _read(self, dictionary: Dictionary, mentions: Mentions, ranking: Ranking, mode: Mode) -> Ranking:
         (starts, numbers), budget = ranking.candidates, MODES[mode].budget
@@ -157,9 +157,9 @@ class Linker:
         unsure, of_mention = np.unique(owners(starts)[read], return_inverse=True)
         sides = mention_sides(self.vectors, mentions, unsure, budget.lengths)
         entries, of_entry = entry_sides(dictionary, numbers[read], ranking.best_names[read])
-        pairs = assemble(sides, of_mention, entries, of_entry, budget.lengths, self._manifest.separators)
+        pairs = assemble(sides, of_mention, entries, of_entry, budget.lengths, self.model.separators)
         scores = self._batcher.submit(pairs).result()
-        return ranking._replace(chances=self._manifest.blends[mode].apply(starts, ranking.chances, read, scores))
+        return ranking._replace(chances=self.model.blends[mode].apply(starts, ranking.chances, read, scores))
 
     @contextmanager
     def _timed(self, stage: str) -> Iterator[None]:

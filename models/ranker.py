@@ -1,5 +1,6 @@
 """A small network that scores each candidate in view of the others, and scores "none of them" too."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,15 @@ class Ranker(NamedTuple):
 
     def save(self, path: Path) -> None:
         save_file({name: np.ascontiguousarray(weights) for name, weights in self._asdict().items()}, path)
+
+    def rearranged(self, expected: Sequence[str], given: Sequence[str]) -> "Ranker":
+        """For other features than it `expected`. One that is new gets no weight, and one that is gone counts as 0."""
+        rows = [expected.index(name) if name in expected else -1 for name in given]
+        first_own, first_highest, direct = (
+            np.concatenate([weights, np.zeros_like(weights[:1])])[rows]
+            for weights in (self.first_own, self.first_highest, self.direct)
+        )
+        return self._replace(first_own=first_own, first_highest=first_highest, direct=direct)
 
     def rank(self, starts: Ints, features: Floats) -> Chances:
         """The candidates of mention `m` are the rows `starts[m]:starts[m + 1]`."""

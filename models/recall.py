@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
+from worldlink.index.candidates import add_candidates
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.mentions import Mentions
 from worldlink.index.vectors import UNIT
+from worldlink.models.features import FEATURES, Evidence, gather_evidence
 from worldlink.models.features.columns import records
 from worldlink.models.memory import LabelMemory, place_of, wording_of
-from worldlink.models.ranker import Chances
+from worldlink.models.ranker import Chances, Ranker
 
-FEATURES = {
+LABEL_FEATURES = {
     "chance": "the ranker's log-probability",
     "probability": "the ranker's probability",
     "none_chance": "the ranker's log-probability of none",
@@ -28,6 +30,8 @@ FEATURES = {
     "labels": "the logarithm of all labels",
     "coverage": "the share of labels whose entity has another label too",
 }
+MEMORY_FEATURES = [*LABEL_FEATURES, *FEATURES]
+"""What the second ranker is given. It weighs the first one's features only once it is tuned to a world."""
 NONE = -2
 _NEAREST, _LEAST_COSINE, _CERTAIN = 8, 0.5, 0.99
 
@@ -59,7 +63,15 @@ class Recall:
     def __bool__(self) -> bool:
         return len(self._entities) > 0
 
-    def recall(self, mentions: Mentions) -> Recalled:
+    def gather(self, mentions: Mentions, found: Ragged, ranker: Ranker) -> tuple[Ragged, Evidence]:
+        """The candidates that were `found` and those that labels suggest, with their MEMORY_FEATURES."""
+        recalled = self._recall(mentions)
+        candidates = add_candidates(self._dictionary, mentions, found, recalled.mentions, recalled.numbers)
+        features, best_names = gather_evidence(self._dictionary, mentions, candidates)
+        of_labels = self._evidence(recalled, candidates, ranker.rank(candidates.starts, features))
+        return candidates, Evidence(np.hstack([of_labels, features]), best_names)
+
+    def _recall(self, mentions: Mentions) -> Recalled:
         wordings = [wording_of(*span) for span in mentions.spans]
         # Whole numbers under 2 ** 24, so the product is exact whatever the batch.
         cosines = self._embed(wordings) @ self._vectors.T / UNIT**2
@@ -75,9 +87,9 @@ class Recall:
             np.concatenate([np.ones(len(own)), cosines[of_near, near]]),
         )
 
-    def evidence(self, recalled: Recalled, candidates: Ragged, chances: Chances) -> Floats:
+    def _evidence(self, recalled: Recalled, candidates: Ragged, chances: Chances) -> Floats:
         mention, count = owners(candidates.starts), len(chances.none)
-        out, matrix = records(len(mention), FEATURES)
+        out, matrix = records(len(mention), LABEL_FEATURES)
         out["chance"], out["probability"] = np.maximum(chances.candidates, -12), np.exp(chances.candidates)
         out["none_chance"] = np.maximum(chances.none, -12)[mention]
         pair = _pairs(candidates, recalled.mentions, recalled.numbers)

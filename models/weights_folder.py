@@ -27,6 +27,7 @@ class Manifest(BaseModel):
     base_signature: float
     separators: Separators
     features: list[str]
+    memory_features: list[str]
     blends: dict[Mode, Blend]
 
     @classmethod

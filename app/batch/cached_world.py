@@ -18,7 +18,6 @@ from worldlink.index.formats import Columns, ReadReport, read_dictionary
 from worldlink.index.snapshot import Snapshot, fingerprint
 from worldlink.index.vectors import StaticVectors
 from worldlink.models.linker import World
-from worldlink.models.memory import LabelMemory
 
 KEPT = 8
 _DOCUMENT = TypeAdapter(LabelledDocument)
@@ -38,8 +37,8 @@ def cached_world(path: Path, columns: Columns | None, vectors: StaticVectors, ca
             shutil.rmtree(unused, ignore_errors=True)
         dictionary = Dictionary(Snapshot.open(folder / "snapshot"), EmbeddedIndex.open(folder / "index"), vectors)
         with (folder / "labels.jsonl").open("rb") as labels:
-            memory = LabelMemory().updated(map(_DOCUMENT.validate_json, labels))
-        return World(dictionary, memory), ReadReport.model_validate_json((folder / "report.json").read_bytes())
+            world = World(dictionary).updated(list(map(_DOCUMENT.validate_json, labels)))
+        return world, ReadReport.model_validate_json((folder / "report.json").read_bytes())
 
 
 def _key(path: Path, columns: Columns | None, vectors: StaticVectors) -> str:
@@ -66,4 +65,4 @@ def _build(path: Path, columns: Columns | None, vectors: StaticVectors, folder: 
 
 def _save_labels(documents: Iterable[LabelledDocument], path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(_DOCUMENT.dump_json(document) + b"\n" for document in documents if document.labels)
+        file.writelines(_DOCUMENT.dump_json(document) + b"\n" for document in documents)

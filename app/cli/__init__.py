@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from worldlink.app.cli.adapt import adapt
 from worldlink.app.cli.evaluate import evaluate
 from worldlink.app.cli.link import link
+from worldlink.app.cli.paper import paper
 from worldlink.app.cli.serve import serve
 from worldlink.app.cli.train import train
 from worldlink.app.cli.worker import worker
@@ -22,6 +24,8 @@ app.command()(worker)
 app.command()(link)
 app.command("eval")(evaluate)
 app.command()(train)
+app.command()(adapt)
+app.command()(paper)
 
 
 def main() -> None:

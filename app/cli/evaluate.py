@@ -1,7 +1,7 @@
 """`worldlink eval`."""
 
 import json
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +19,11 @@ def evaluate(
         str | None, typer.Option(help="fast, balanced, thorough or paper.", show_default="balanced; thorough on a GPU")
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Sample about this many mentions of each world.")] = None,
+    model: Annotated[Path | None, typer.Option(exists=True, help="A folder that `worldlink adapt` wrote.")] = None,
+    system: Annotated[
+        str | None, typer.Option(help="One of the paper's: edit-distance, bm25, or a folder from `train --system`.")
+    ] = None,
+    split: Annotated[str, typer.Option(help="Of a ZESHEL folder: train, val or test.")] = "test",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Measure recall and accuracy on labelled worlds, by world and by how far the mention is from the title."""
@@ -28,12 +33,17 @@ def evaluate(
     from worldlink.models import evaluation
     from worldlink.models.labelled_world import LabelledWorld
 
-    settings, outcomes = Settings.read(mode=mode), {}
-    with closing(settings.load_linker()) as linker:
-        for folder in tqdm(worlds, unit="world", disable=None, leave=False):
-            world = LabelledWorld.read(folder, "eval", "labelled")
-            name = str(folder) if world.name in outcomes else world.name
-            outcomes[name] = evaluation.evaluate(linker, world.sample(limit) if limit else world, settings.mode)
+    settings = Settings.read(mode=mode)
+    outcomes: dict[str, list[evaluation.Outcome]] = {}
+    if system:
+        from worldlink.models.paper.systems import System
+
+        measure = System.load(system, settings.device).evaluate
+    else:
+        measure = partial(evaluation.evaluate, settings.load_linker(adapted=model), mode=settings.mode)
+    for world in tqdm(LabelledWorld.read_all(worlds, split), unit="world", disable=None, leave=False):
+        name = f"{world.name} ({len(outcomes) + 1})" if world.name in outcomes else world.name
+        outcomes[name] = measure(world.sample(limit) if limit else world)
     sections = evaluation.report(outcomes)
     typer.echo(json.dumps(sections) if as_json else _table(sections))
 

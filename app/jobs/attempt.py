@@ -35,11 +35,11 @@ class Attempt:
         """On a full disk, makes the room that the store needs to record the failure."""
         shutil.rmtree(self.storage.generations.folder(self.job.attempt), ignore_errors=True)
 
-    def report(self, stage: str, done: int, total: int | None = None) -> None:
+    def report(self, stage: str, done: int, total: int | None = None, **figures: float | None) -> None:
         """Cheap enough to call for every entity. Raises if the job is no longer this attempt's."""
         if self.abandoned.is_set():
             raise AbandonedError
-        self.progress = {"stage": stage, "done": done, "total": total}
+        self.progress = {"stage": stage, "done": done, "total": total, **figures}
 
     def counting(self, stage: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
         for done, item in enumerate(items, 1):

@@ -1,7 +1,7 @@
 """The jobs that give a world a new generation: onboarding, replacing and merging. Also dry runs, and a lost index."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,6 @@ from worldlink.app.schedule import try_chore
 from worldlink.app.schemas.jobs import JobResult
 from worldlink.app.store import documents, entities, jobs, worlds
 from worldlink.app.store.blobs import BlobWriter
-from worldlink.app.store.jobs import Kind
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.contents import Contents, overlay
 from worldlink.app.worlds.editing import merge_if_due, read_contents
@@ -66,15 +65,6 @@ def reindex(attempt: Attempt) -> None:
     generations.publish(world.name, world.generation)
     with attempt.writing() as (connection, world):
         attempt.succeed(connection, JobResult(entity_count=world.entity_count, revision=world.revision))
-
-
-HANDLERS: Mapping[Kind, Callable[[Attempt], None]] = {
-    "onboard": onboard,
-    "replace": replace,
-    "merge": merge,
-    "dry_run": dry_run,
-    "reindex": reindex,
-}
 
 
 def _edits_before(attempt: Attempt, world: WorldRow) -> entities.Edits:

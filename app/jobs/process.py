@@ -31,7 +31,7 @@ def supervised_worker(settings: Settings) -> Iterator[None]:
 def _supervise(settings: Settings, stop: threading.Event) -> None:
     # -P: a folder of the user's named worldlink must not stand in for the package.
     command = [sys.executable, "-P", "-m", "worldlink.app.cli", "worker", "--supervised"]
-    environment = os.environ | {"WORLDLINK_DATA": str(settings.data)}
+    environment = os.environ | settings.environment()
     while not stop.is_set():
         worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
         while not stop.wait(_RESTART_SECONDS) and worker.poll() is None:

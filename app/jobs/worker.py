@@ -4,20 +4,29 @@ import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from worldlink.app.errors import AbandonedError, Problem, StatusError
+from worldlink.app.jobs import adapting, building
 from worldlink.app.jobs.attempt import Attempt
-from worldlink.app.jobs.building import HANDLERS
 from worldlink.app.schedule import repeat, try_chore
 from worldlink.app.store import jobs, sweep
-from worldlink.app.store.jobs import JobRow
+from worldlink.app.store.jobs import JobRow, Kind
 from worldlink.app.worlds.storage import Storage
 
 log = logging.getLogger(__name__)
 
+HANDLERS: Mapping[Kind, Callable[[Attempt], None]] = {
+    "onboard": building.onboard,
+    "replace": building.replace,
+    "merge": building.merge,
+    "dry_run": building.dry_run,
+    "reindex": building.reindex,
+    "adapt": adapting.adapt,
+}
 # Two for dictionaries, so that a small one does not wait for a huge one.
-LANE_THREADS = {"dictionary": 2, "preview": 1}
+LANE_THREADS = {"dictionary": 2, "preview": 1, "training": 1}
 _POLL_SECONDS = 0.05
 _RENEW_SECONDS = 0.5
 _RETRY_SECONDS = 2

@@ -79,10 +79,11 @@ def _link(
 ) -> tuple[LoadedWorld, list[list[Link]]]:
     start = time.perf_counter()
     loaded = service.loaded.current(name)
+    linker = service.linkers.get(loaded.row.model)
     service.metrics.stage("store", time.perf_counter() - start)
     try:
         with turn:
-            return loaded, service.linker.link(loaded.world, documents, options, turn.checkpoint)
+            return loaded, linker.link(loaded.world, documents, options, turn.checkpoint)
     except UnavailableError as error:
         if error.code != "index_missing":
             raise

@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict, Field
 
 from worldlink.app.errors import Problem
+from worldlink.app.schemas.models import AdaptedModel
 from worldlink.app.store.jobs import Kind, Status
 from worldlink.index.formats import ReadReport
 
@@ -13,6 +14,8 @@ class Progress(BaseModel):
     stage: str = Field(examples=["indexing"])
     done: int = Field(examples=[5000])
     total: int | None = Field(description="Null while it is not known.", examples=[11865])
+    loss: float | None = Field(None, description="Of an adaptation, whose `done` and `total` are seconds.")
+    masked_word_accuracy: float | None = None
 
 
 class Changes(BaseModel):
@@ -30,6 +33,7 @@ class JobResult(BaseModel):
     revision: int | None = Field(default=None, description="The world's, when the job ended.")
     reading: ReadReport | None = Field(default=None, description="How the file was read.")
     changes: Changes | None = Field(default=None, description="Against the dictionary that it replaces.")
+    model: AdaptedModel | None = Field(default=None, description="What an adaptation made.")
 
 
 class Job(BaseModel):

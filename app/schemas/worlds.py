@@ -72,6 +72,7 @@ class LabelledSpan(Span):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     entity_id: str | None = Field(description="Null says that the entity is not in the dictionary.")
+    picked: bool = Field(False, description="Labelled for being doubtful, so no fair sample to calibrate or test on.")
 
 
 class DocumentToStore(BaseModel):

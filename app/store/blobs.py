@@ -1,4 +1,4 @@
-"""Immutable byte streams of any size: uploads and generations. Each chunk has its own short transaction."""
+"""Immutable byte streams of any size: uploads, generations and models. Each chunk has its own transaction."""
 
 from collections.abc import Iterator
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import orjson
 from sqlalchemy import ColumnElement, Connection, insert, select, tuple_, update
 
-from worldlink.app.store import worlds
+from worldlink.app.store import models, worlds
 from worldlink.app.store.tables import batches, digest, documents
 from worldlink.app.store.worlds import WorldRow
 from worldlink.index.document import Label, LabelledDocument
@@ -42,10 +42,18 @@ def exchange(
         document_count=world.document_count + len(added) - len(removed),
         label_count=world.label_count + sum(len(d.labels) for d in added) - sum(len(d.labels) for d in removed),
     )
+    since: dict[str, int] = {}
     for keys in batches([digest(document.id) for document in removed]):
         versions = update(documents).where(documents.c.world_id == world.id, documents.c.key.in_(keys), _IS_LIVE)
-        connection.execute(versions.values(removed=world.revision))
-    rows = [{"position": n, "key": digest(d.id), "document": _encode(d)} for n, d in enumerate(added)]
+        ended = versions.values(removed=world.revision).returning(documents.c.key, documents.c.text_since)
+        since |= dict(connection.execute(ended).tuples().all())
+    texts = {document.id: document.text for document in added}
+    models.mark_readers(connection, world.id, *(since.pop(digest(d.id)) for d in removed if texts.get(d.id) != d.text))
+    rows = [
+        {"position": n, "key": key, "document": _encode(d), "text_since": since.get(key, world.revision)}
+        for n, d in enumerate(added)
+        for key in [digest(d.id)]
+    ]
     for batch in batches(rows):
         connection.execute(insert(documents).values(world_id=world.id, revision=world.revision), batch)
     return world
@@ -79,6 +87,12 @@ def added_after(connection: Connection, world_id: str, revision: int) -> Iterato
         some, place = following(connection, world_id, place)
 
 
+def known_by(connection: Connection, world_id: str, revision: int) -> list[LabelledDocument]:
+    """Those whose text was there at that revision, with the labels that they have now."""
+    query = select(documents.c.document).where(documents.c.world_id == world_id, _IS_LIVE).order_by(*_PLACE)
+    return list(map(_decode, connection.scalars(query.where(documents.c.text_since <= revision))))
+
+
 def removed_after(connection: Connection, world_id: str, revision: int) -> Iterator[LabelledDocument]:
     """The versions that were there at that revision, and are no more."""
     was_there: ColumnElement[bool] = (documents.c.revision <= revision) & (documents.c.removed > revision)
@@ -87,7 +101,7 @@ def removed_after(connection: Connection, world_id: str, revision: int) -> Itera
 
 def _encode(document: LabelledDocument) -> str:
     # Spelled out, so that renaming a field in the code does not change what is stored.
-    labels = [[label.start, label.end, label.entity_id] for label in document.labels]
+    labels = [[label.start, label.end, label.entity_id, label.picked] for label in document.labels]
     return orjson.dumps({"id": document.id, "text": document.text, "labels": labels}).decode()
 
 

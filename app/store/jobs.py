@@ -4,7 +4,7 @@ A worker holds a job by a lease that it renews. Whatever it writes is conditiona
 that has lost a job, to a cancellation or to another worker, can change nothing.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from worldlink.app.store.tables import Now, jobs, new_id
 from worldlink.app.store.worlds import WorldRow
 
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
-Kind = Literal["onboard", "replace", "merge", "reindex", "dry_run"]
+Kind = Literal["onboard", "replace", "merge", "reindex", "dry_run", "adapt"]
 
 # In a lane, one world's jobs run one at a time, in order. Lanes have their own threads and never wait for each other.
 LANES: Mapping[Kind, str] = {
@@ -25,6 +25,7 @@ LANES: Mapping[Kind, str] = {
     "merge": "dictionary",
     "reindex": "dictionary",
     "dry_run": "preview",
+    "adapt": "training",
 }
 ACTIVE = ("queued", "running")
 IS_ACTIVE = jobs.c.status.in_(ACTIVE)
@@ -96,8 +97,13 @@ def page(connection: Connection, *, offset: int, limit: int, **equal: str | None
     return found, connection.execute(select(func.count()).select_from(jobs).where(*conditions)).scalar_one()
 
 
-def count_active(connection: Connection) -> int:
-    return connection.execute(select(func.count()).where(IS_ACTIVE)).scalar_one()
+def active_ids(connection: Connection) -> Sequence[str]:
+    return connection.scalars(select(jobs.c.id).where(IS_ACTIVE)).all()
+
+
+def check_room(connection: Connection, most: int) -> None:
+    if len(active_ids(connection)) >= most:
+        raise StatusError(429, "queue_full", "The queue of jobs is full. Retry when some have ended.")
 
 
 def census(connection: Connection) -> dict[tuple[Kind, str], int]:

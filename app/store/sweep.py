@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, s
 from worldlink.app.store import blobs as blob_store
 from worldlink.app.store.database import Database
 from worldlink.app.store.jobs import IS_ACTIVE
-from worldlink.app.store.tables import Now, blobs, documents, edits, jobs, worlds
+from worldlink.app.store.tables import Now, blobs, documents, edits, jobs, models, readings, worlds
 
 _KEEP_JOBS_SECONDS = 7 * 24 * 3600
 _ROWS_AT_ONCE = 2000
@@ -22,10 +22,11 @@ def generations_in_use(connection: Connection) -> dict[str, set[str]]:
 
 
 def sweep_unused(database: Database) -> None:
-    """Deleted worlds, superseded generations and the uploads of ended jobs."""
+    """Deleted worlds and models, superseded generations and the uploads of ended jobs."""
     unused_blobs = select(blobs.c.id).where(
         blobs.c.held_until < Now(),
         ~exists().where(worlds.c.generation == blobs.c.id),
+        ~exists().where(models.c.blob == blobs.c.id),
         ~exists().where(IS_ACTIVE, (jobs.c.upload == blobs.c.id) | (jobs.c.attempt == blobs.c.id)),
     )
     with database.read() as connection:
@@ -53,6 +54,8 @@ def sweep_history(database: Database) -> None:
             connection.execute(behind.values(swept_revision=revision))
         _delete_rows(database, documents, (documents.c.world_id == world_id) & (documents.c.removed <= revision))
     _delete_rows(database, jobs, jobs.c.ended_at < Now() - _KEEP_JOBS_SECONDS)
+    has_job, has_model = (exists().where(table.c.id == readings.c.job_id) for table in (jobs, models))
+    _delete_rows(database, readings, ~has_job & ~has_model)
 
 
 def _delete_rows(database: Database, table: Table, condition: ColumnElement[bool]) -> None:

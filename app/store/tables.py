@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -79,6 +80,7 @@ documents = _log(
     "documents",
     Column("removed", BigInteger),  # The revision that deleted or superseded it.
     Column("document", Text, nullable=False),
+    Column("text_since", BigInteger, nullable=False),  # The revision that stored its text. Labels may have come later.
 )
 _is_removed = documents.c.removed.is_not(None)
 Index(None, documents.c.world_id, documents.c.removed, sqlite_where=_is_removed, postgresql_where=_is_removed)
@@ -106,12 +108,31 @@ jobs = Table(
     Column("ended_at", Double),
 )
 
+models = Table(
+    "models",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("world_id", ForeignKey("worlds.id"), nullable=False, index=True),
+    Column("blob", Id, nullable=False),
+    Column("outcome", Json, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+readings = Table(
+    "readings",
+    metadata,
+    Column("world_id", Id, primary_key=True),
+    Column("job_id", Id, primary_key=True, index=True),  # An adaptation, and later its model.
+    Column("revision", BigInteger, nullable=False),  # It read the texts that the world had then.
+    Column("is_marked", Boolean, nullable=False),  # One of them has been deleted.
+)
+
 blobs = Table(
     "blobs",
     metadata,
     Column("id", Id, primary_key=True),
     Column("chunk_count", Integer, nullable=False),
-    Column("held_until", Double, nullable=False),  # After this, it stays only if a world or a job refers to it.
+    Column("held_until", Double, nullable=False),  # After this, it stays only if a world, model or job refers to it.
 )
 
 chunks = Table(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from worldlink.app.errors import StatusError, quoted
 from worldlink.app.settings import Settings
-from worldlink.app.store import blobs, documents, jobs, worlds
+from worldlink.app.store import blobs, documents, jobs, models, worlds
 from worldlink.app.store.database import Database
 from worldlink.app.store.jobs import JobRow, Kind
 from worldlink.app.store.tables import new_id
@@ -46,8 +46,7 @@ def submit_dictionary(
     with database.read() as connection:
         if not replace and (name or not dry_run):
             _check_new_name(connection, name)
-        if jobs.count_active(connection) >= settings.job_queue:
-            raise StatusError(429, "queue_full", "The queue of jobs is full. Retry when some have ended.")
+        jobs.check_room(connection, settings.job_queue)
     blob_id = new_id()
     try:
         writer = blobs.BlobWriter(database, blob_id, _UPLOAD_HOLD_SECONDS)
@@ -86,6 +85,7 @@ def delete_world(database: Database, name: str) -> None:
             raise worlds.not_found(name)
         worlds.discard(connection, world)
         jobs.forget_world(connection, world.id)
+        models.forget_world(connection, world.id)
 
 
 def export_world(storage: Storage, name: str) -> Iterator[bytes]:

@@ -4,14 +4,12 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection
-
 from worldlink.app.store import documents, entities, worlds
 from worldlink.app.store.blobs import BlobGoneError
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.storage import Storage
+from worldlink.index.usage import Usage
 from worldlink.models.linker import World
-from worldlink.models.memory import LabelMemory
 
 
 @dataclass(frozen=True)
@@ -71,21 +69,17 @@ class LoadedWorlds:
 
     def _catch_up(self, old: LoadedWorld | None, seen: WorldRow) -> LoadedWorld:
         if old and old.row.generation == seen.generation:
-            dictionary, since = old.world.dictionary, old.row.revision
+            world, since = old.world, old.row.revision
         else:
-            dictionary, since = self._storage.generations.dictionary(seen), 0
+            world, since = World(self._storage.generations.dictionary(seen)), 0
         with self._storage.database.snapshot() as connection:
             row = worlds.get(connection, seen.name)
             if row.generation != seen.generation:
                 raise BlobGoneError
-            edits = entities.read_edits(connection, row.id, after=since, through=row.revision).latest
-            memory = _memory(connection, old, row)
-        return LoadedWorld(row, World(dictionary.edited(edits) if edits else dictionary, memory))
-
-
-def _memory(connection: Connection, old: LoadedWorld | None, row: WorldRow) -> LabelMemory:
-    if old is None or old.row.revision < row.swept_revision:
-        return LabelMemory().updated(documents.added_after(connection, row.id, 0))
-    removed = list(documents.removed_after(connection, row.id, old.row.revision))
-    added = list(documents.added_after(connection, row.id, old.row.revision))
-    return old.world.memory.updated(added, removed) if added or removed else old.world.memory
+            if edits := entities.read_edits(connection, row.id, after=since, through=row.revision).latest:
+                world = World(world.dictionary.edited(edits), world.memory)
+            if since < row.swept_revision:  # What was removed is no longer known, so all is counted again.
+                world, since = World(world.dictionary.with_usage(Usage())), 0
+            removed = list(documents.removed_after(connection, row.id, since))
+            added = list(documents.added_after(connection, row.id, since))
+        return LoadedWorld(row, world.updated(added, removed) if added or removed else world)

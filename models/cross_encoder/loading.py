@@ -3,6 +3,7 @@
 import ctypes
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 of some checkpoints)
 import numpy as np
@@ -12,6 +13,12 @@ from worldlink.index.errors import UnavailableError
 from worldlink.models.cross_encoder.batcher import Runtime
 
 _FILES = ("config.json", "model.safetensors")
+
+
+class Hardware(NamedTuple):
+    device: str
+    cache: Path
+    threads: int | None
 
 
 def find_base_model(name: str) -> Path:

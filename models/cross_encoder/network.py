@@ -14,7 +14,7 @@ from worldlink.models.cross_encoder.pairs import ENTRY, MARKERS, Pairs
 class FullTransformer(nn.Module):
     """A learned vector for each marker is added to the word pieces' embeddings. The score is linear in [CLS]."""
 
-    def __init__(self, base_model: str | Path, attention: str | None = None) -> None:
+    def __init__(self, base_model: str | Path, attention: str | None = None, changes: Path | None = None) -> None:
         super().__init__()
         # cuDNN's attention makes a plan for each new shape, which takes far longer than a batch does.
         torch.backends.cuda.enable_cudnn_sdp(False)
@@ -24,21 +24,20 @@ class FullTransformer(nn.Module):
         self.encoder.get_input_embeddings().requires_grad_(False)
         self.markers = nn.Parameter(torch.zeros(len(MARKERS), self.encoder.get_input_embeddings().embedding_dim))
         self.head = nn.Parameter(torch.zeros(self.encoder.config.hidden_size))
+        for name, change in load_changes(changes).items() if changes else ():
+            self.get_parameter(name).data += torch.from_numpy(change)
+        self.eval()
 
-    @classmethod
-    def load(cls, base_model: str | Path, changes: Path) -> "FullTransformer":
-        network = cls(base_model)
-        for name, change in load_changes(changes).items():
-            network.get_parameter(name).data += torch.from_numpy(change)
-        return network.eval()
-
-    def states(self, pieces: torch.Tensor, markers: torch.Tensor) -> torch.Tensor:
+    def inputs(self, pieces: torch.Tensor, markers: torch.Tensor) -> dict[str, torch.Tensor]:
         # A product and not a look-up: the gradient of a look-up in so small a table is very slow on CUDA.
         chosen = markers[..., None] == torch.arange(len(MARKERS), device=markers.device)
         embeddings = self.encoder.get_input_embeddings()(pieces) + chosen.to(self.markers.dtype) @ self.markers
         has_segments = getattr(self.encoder.config, "type_vocab_size", 0) > 1
         segments = {"token_type_ids": (markers >= ENTRY).long()} if has_segments else {}
-        return self.encoder(inputs_embeds=embeddings, attention_mask=markers >= 0, **segments).last_hidden_state
+        return {"inputs_embeds": embeddings, "attention_mask": markers >= 0, **segments}
+
+    def states(self, pieces: torch.Tensor, markers: torch.Tensor) -> torch.Tensor:
+        return self.encoder(**self.inputs(pieces, markers)).last_hidden_state
 
     def forward(self, pairs: Pairs) -> torch.Tensor:
         pieces, markers = (

@@ -13,7 +13,9 @@ from worldlink.models.cross_encoder.pairs import Pairs
 class TorchRuntime:
     def __init__(self, base_model: Path, changes: Path, device: str) -> None:
         on_gpu = device != "cpu"
-        self._network = FullTransformer.load(base_model, changes).to(device, torch.float16 if on_gpu else torch.float32)
+        self._network = FullTransformer(base_model, changes=changes).to(
+            device, torch.float16 if on_gpu else torch.float32
+        )
         # On a GPU, one worker prepares its batch while the other's runs.
         self.workers, self.batch_tokens = (2, 96_000) if on_gpu else (1, 2048)
 

@@ -25,12 +25,12 @@ class Evidence(NamedTuple):
 def gather_evidence(dictionary: Dictionary, mentions: Mentions, candidates: Ragged) -> Evidence:
     size = len(candidates.values)
     evidence = Evidence(np.empty((size, len(FEATURES)), np.float32), np.empty(size, np.int64))
-    of_mentions = wording.describe_mentions(dictionary, mentions)
+    of_mentions = wording.describe_mentions(mentions)
     for segment, pairs, rows in _parts(dictionary, candidates.values):
         snapshot, here = segment.snapshot, Ragged(np.searchsorted(pairs, candidates.starts), rows)
         of_names, evidence.best_names[pairs] = names.match_names(mentions, snapshot, here)
         of_descriptions = description.match_descriptions(mentions, snapshot, here)
-        of_citations = citations.match_citations(mentions, snapshot, dictionary.segments[0], here)
+        of_citations = citations.match_citations(mentions, snapshot, dictionary, here)
         evidence.features[pairs] = np.hstack(
             [of_names, of_descriptions, of_citations, of_mentions[owners(here.starts)]]
         )

@@ -6,11 +6,12 @@ import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged
 from worldlink.index.compiled import compiled
-from worldlink.index.dictionary import Segment
+from worldlink.index.dictionary import Dictionary
 from worldlink.index.hashing import capacity, slot
 from worldlink.index.mentions import WINDOW, Mentions, Places, closeness
 from worldlink.index.phrases import Citations, Phrases
 from worldlink.index.snapshot import Snapshot, Weights
+from worldlink.index.statistics import Counts
 from worldlink.index.texts import Texts
 from worldlink.models.features.columns import Records, records
 
@@ -19,9 +20,11 @@ OPENING_WORDS = 8
 _READ_NAMES = 64
 
 FEATURES = {
-    "popularity": "the logarithm of the descriptions that name its title",
+    "popularity": "the logarithm of the descriptions and the world's documents that name its title",
     "popularity_capitalised": "the same, counting only where that is capitalised",
     "alias_popularity": "the same for all its names, each shared among its bearers",
+    "generality": "the logarithm of the longer names that hold its title",
+    "alias_generality": "the same for all its names",
     "namesakes": "the logarithm of the entities with its title",
     "name_count": "the logarithm of its names",
     "title_in_text": "how often the text gives its title, unless the mention is that",
@@ -43,12 +46,12 @@ class _Citing(NamedTuple):
     hidden: Ints
 
 
-def match_citations(mentions: Mentions, snapshot: Snapshot, base: Segment, candidates: Ragged) -> Floats:
-    """`base` is where the descriptions of the entities around a mention are looked up."""
+def match_citations(mentions: Mentions, snapshot: Snapshot, dictionary: Dictionary, candidates: Ragged) -> Floats:
     out, matrix = records(len(candidates.values), FEATURES)
+    base, usage = dictionary.segments[0], dictionary.usage
     names = Ragged(snapshot.entries.starts, snapshot.entries.names.keys.core)
     written = mentions.spoken.wordings.keys.core[mentions.spoken.starts[:-1]]
-    _popularity(names, snapshot.weights, candidates.values, out)
+    _popularity(names, snapshot.weights, usage.cited, usage.cited_capitalised, candidates.values, out)
     texts, places = mentions.texts, mentions.places
     _named(texts, places, written, names, snapshot.weights.bearers, candidates, out)
     _cites(texts, places, written, snapshot.citations, snapshot.weights.citations, candidates, out)
@@ -58,14 +61,19 @@ def match_citations(mentions: Mentions, snapshot: Snapshot, base: Segment, candi
 
 
 @compiled
-def _popularity(names: Ragged, weights: Weights, rows: Ints, out: Records) -> None:
+def _popularity(names: Ragged, weights: Weights, used: Counts, capitalised: Counts, rows: Ints, out: Records) -> None:
+    (keys, positions), uses = used.table, used.counts
     for pair, row in enumerate(rows):
-        match, title, total = out[pair], names.starts[row], 0.0
+        match, title, cited, extended = out[pair], names.starts[row], 0.0, 0
         for name in range(title, names.starts[row + 1]):
             if name == title or names.values[name] != names.values[title]:
-                total += weights.times_cited[name] / max(1, weights.bearers[name])
-        match.popularity, match.alias_popularity = np.log1p(weights.times_cited[title]), np.log1p(total)
-        match.popularity_capitalised = np.log1p(weights.times_cited_capitalised[title])
+                times = weights.times_cited[name] + uses[positions[slot(keys, names.values[name])]]
+                cited, extended = cited + times / max(1, weights.bearers[name]), extended + weights.times_extended[name]
+                if name == title:
+                    match.popularity, match.generality = np.log1p(times), np.log1p(extended)
+        match.alias_popularity, match.alias_generality = np.log1p(cited), np.log1p(extended)
+        at = capitalised.table.positions[slot(capitalised.table.keys, names.values[title])]
+        match.popularity_capitalised = np.log1p(weights.times_cited_capitalised[title] + capitalised.counts[at])
         match.namesakes, match.name_count = (
             np.log(max(1, weights.bearers[title])),
             np.log(names.starts[row + 1] - title),

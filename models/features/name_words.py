@@ -66,6 +66,8 @@ def _align(spoken: Spoken, names: Wordings, rarity: Floats, asked: Ragged, align
                 match.mention_found += spoken.rarity[word] * (like == 1) / total
                 match.mention_alike += spoken.rarity[word] * like / total
                 match.head_found += like * (word == spoken.heads[wording])
+                match.rarest_found = max(match.rarest_found, spoken.name_rarity[word] * (like == 1))
+                match.rarest_missing = max(match.rarest_missing, spoken.name_rarity[word] * (like < 1))
                 if like < 1 and said.shapes[word] & (NUMBER | SIGN):
                     match.number_missing = 1
 

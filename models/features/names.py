@@ -33,6 +33,8 @@ MATCH = {
     "initials_found": "share of the mention's words that are initials of the name's other words",
     "head_found": "likeness of the mention's head to any of the name's",
     "in_order": "share of the mention's pairs of adjacent words that the name has too",
+    "rarest_found": "the rarity among names of the rarest of the mention's words that the name has",
+    "rarest_missing": "the same for those that it lacks and other names have, which are then hardly typos",
     "number_missing": "the mention has a number or sign that the name lacks",
     "number_extra": "the name has a number or sign that the mention lacks",
     "rest_near": "share of the name's other words, the qualifier's too, that stand near the mention",

@@ -4,9 +4,7 @@ import numpy as np
 
 from worldlink.index.analysis import CAPITALISED
 from worldlink.index.arrays import Floats, owners
-from worldlink.index.dictionary import Dictionary
 from worldlink.index.mentions import Mentions
-from worldlink.index.statistics import count
 from worldlink.models.features.columns import records
 
 FEATURES = {
@@ -20,7 +18,7 @@ FEATURES = {
 }
 
 
-def describe_mentions(dictionary: Dictionary, mentions: Mentions) -> Floats:
+def describe_mentions(mentions: Mentions) -> Floats:
     spoken, places = mentions.spoken, mentions.places
     words, written = spoken.wordings.words, spoken.starts[:-1]
     of_word, lengths = owners(words.starts), np.maximum(1, np.diff(words.starts))
@@ -28,14 +26,13 @@ def describe_mentions(dictionary: Dictionary, mentions: Mentions) -> Floats:
     def mean(values: np.ndarray) -> Floats:
         return (np.bincount(of_word, values, len(lengths)) / lengths)[written]
 
-    in_names = count([segment.snapshot.statistics.in_names for segment in dictionary.segments], words.values)
     out, matrix = records(len(mentions), FEATURES)
     out["mention_shortness"] = 1 / lengths[written]
     out["mention_capitalised"] = mean(spoken.wordings.shapes & CAPITALISED)
     out["mention_upper"] = [text[mention.start : mention.end].isupper() for text, mention in mentions.spans]
     out["mention_abbreviated"] = np.diff(spoken.starts) > 1
     out["mention_rarity"] = mean(spoken.rarity)
-    out["mention_in_names"] = mean(in_names > 0)
+    out["mention_in_names"] = mean(spoken.name_rarity > 0)
     around = np.diff(mentions.texts.words.starts)[places.texts] - (places.ends - places.firsts)
     out["has_context"] = np.minimum(around, 20) / 20
     return matrix

@@ -15,12 +15,13 @@ from tqdm import tqdm
 from worldlink.index.array_file import open_arrays, save_arrays
 from worldlink.index.arrays import Floats, Ints
 from worldlink.index.candidates import find_bm25, find_hybrid
+from worldlink.index.dictionary import Dictionary
 from worldlink.index.errors import InputError
 from worldlink.index.vectors import StaticVectors
 from worldlink.models.cross_encoder.loading import cores
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.training.catalogue import generate_catalogue
-from worldlink.models.training.examples import Examples, join, make_examples
+from worldlink.models.training.examples import Examples, join, make_examples, with_features
 from worldlink.models.training.views import VIEWS, View, as_it_is
 
 Task = TypeVar("Task")
@@ -79,9 +80,13 @@ def _write(
             view = VIEWS.get(name, View(as_it_is, 0.03))
             worlds = view.make(read_world(folders[number]), round(mentions * view.share), chance)
         vectors, retrieval = StaticVectors.load(weights), find_bm25 if name == BY_BM25 else find_hybrid
-        if not (parts := [part for world in worlds if (part := make_examples(world, vectors, retrieval))]):
+        parts = []
+        for world in worlds:
+            dictionary = Dictionary.of(world.entities, vectors)
+            parts.append(make_examples(dictionary, world.documents, with_features(dictionary, retrieval)))
+        if not any(parts):
             return None
-        save_arrays(join(parts), path)
+        save_arrays(join([part for part in parts if part]), path)
     return path
 
 

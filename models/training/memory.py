@@ -6,17 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from worldlink.index.arrays import owners
-from worldlink.index.candidates import add_candidates, find_hybrid
+from worldlink.index.candidates import find_hybrid
 from worldlink.index.dictionary import Dictionary
-from worldlink.index.mentions import read_mentions
 from worldlink.index.vectors import StaticVectors
-from worldlink.models.features import gather_evidence
 from worldlink.models.memory import LabelMemory
 from worldlink.models.ranker import Ranker
-from worldlink.models.recall import Recall
+from worldlink.models.recall import LABEL_FEATURES, Recall
 from worldlink.models.training.corpus import read_world
-from worldlink.models.training.examples import Lists
+from worldlink.models.training.examples import Gather, Lists, make_examples
 from worldlink.models.training.views import as_it_is
 
 _REMEMBERED = (3, 10, 30, 100, 300, 1000, 3000, 10_000)
@@ -40,13 +37,11 @@ def memory_lists(weights: Path, count: int, seed: int, task: tuple[Path, Path]) 
         if not (recall := Recall(LabelMemory().updated(documents[:cut]), dictionary)):
             continue
         (asked,) = as_it_is(replace(world, documents=documents[cut:]), 1 + count // len(_REMEMBERED), chance)
-        answers = dictionary.numbers(label.entity_id or "" for document in asked.documents for label in document.labels)
-        for mentions in read_mentions(dictionary, [document.unlabelled() for document in asked.documents]):
-            recalled, found = recall.recall(mentions), find_hybrid(dictionary, mentions)
-            candidates = add_candidates(dictionary, mentions, found, recalled.mentions, recalled.numbers)
-            chances = ranker.rank(candidates.starts, gather_evidence(dictionary, mentions, candidates).features)
-            is_right = (candidates.values == answers[owners(candidates.starts)]).astype(np.uint8)
-            evidence = recall.evidence(recalled, candidates, chances)
-            parts.append(Lists(candidates.starts, evidence, is_right, np.ones(len(mentions))))
-            answers = answers[len(mentions) :]
+        if examples := make_examples(dictionary, asked.documents, with_labels(dictionary, recall, ranker)):
+            features = examples.features[:, : len(LABEL_FEATURES)].copy()
+            parts.append(Lists(examples.starts, features, examples.is_right, np.ones(examples.size)))
     return parts
+
+
+def with_labels(dictionary: Dictionary, recall: Recall, ranker: Ranker) -> Gather:
+    return lambda mentions: recall.gather(mentions, find_hybrid(dictionary, mentions), ranker)

@@ -8,8 +8,9 @@ from torch.nn import functional
 from worldlink.index.arrays import Floats, owners, spans
 from worldlink.models.ranker import Ranker
 from worldlink.models.training.examples import Lists
-from worldlink.models.training.optimising import optimise
+from worldlink.models.training.optimising import Schedule, optimise
 
+RATE = 4e-3
 _BATCH = 256
 
 
@@ -41,6 +42,28 @@ class Network(nn.Module):
         last = functional.relu(self.second_own(hidden) + self.second_highest(highest(hidden)).index_select(0, lists))
         return (self.score(last) + self.direct(features))[:, 0], self.none(highest(last))[:, 0]
 
+    @torch.no_grad()
+    def imitate(self, ranker: Ranker, mean: Floats, spread: Floats) -> None:
+        """The reverse of `export`. Units that a narrower ranker lacks keep their random inputs, and feed nothing."""
+        for layer in (self.score, self.none):
+            layer.weight.zero_()
+        for layer in (self.second_own, self.second_highest):
+            layer.weight[: len(ranker.second_bias)] = 0
+        known = {
+            "first_own.weight": ranker.first_own.T * spread,
+            "first_highest.weight": ranker.first_highest.T * spread,
+            "first_own.bias": ranker.first_bias + mean @ (ranker.first_own + ranker.first_highest),
+            "second_own.weight": ranker.second_own.T,
+            "second_highest.weight": ranker.second_highest.T,
+            "second_own.bias": ranker.second_bias,
+            "score.weight": ranker.score[None],
+            "direct.weight": ranker.direct[None] * spread,
+            "none.weight": ranker.none[None],
+            "none.bias": ranker.none_bias - mean @ ranker.direct,
+        }
+        for name, values in known.items():
+            self.get_parameter(name)[tuple(map(slice, values.shape))] = torch.from_numpy(values)
+
     def export(self, mean: Floats, spread: Floats) -> Ranker:
         """With the standardisation folded into the weights."""
         w = {name: value.detach().cpu().numpy().T for name, value in self.state_dict().items()}
@@ -63,23 +86,24 @@ class Network(nn.Module):
 
 def train_ranker(
     lists: Lists,
-    *,
-    name: str,
-    steps: int,
+    schedule: Schedule,
     device: torch.device,
-    seed: int,
+    *,
+    start: Ranker | None = None,
     width: int = 96,
-    dropout: float = 0.1,
+    dropout: float = 0.3,
     unanswerable: float = 0.0,
-    decay: float = 0.1,
 ) -> Ranker:
     """In the share `unanswerable` of the lists drawn, the right candidate is taken out."""
     sample = lists.features[:: 1 + len(lists.features) // 200_000].astype(np.float32)
     mean, spread = sample.mean(0), sample.std(0) + np.float32(0.1)
     features, shift, scale = (torch.from_numpy(array).to(device) for array in (lists.features, mean, spread))
     cumulative = np.cumsum(lists.weights / lists.weights.sum())
-    torch.manual_seed(seed)
-    network = Network(len(mean), width, dropout).to(device)
+    torch.manual_seed(schedule.seed)
+    network = Network(len(mean), width, dropout)
+    if start:
+        network.imitate(start, mean, spread)
+    network.to(device)
 
     def loss_of(chance: np.random.Generator) -> torch.Tensor:
         drawn = np.searchsorted(cumulative, chance.random(_BATCH) * cumulative[-1])
@@ -92,5 +116,5 @@ def train_ranker(
         total = top + (none - top).exp().index_add(0, of, (scores - top[of]).exp()).log()
         return (total - none.index_add(0, of, (scores - none[of]) * right)).mean()
 
-    optimise(network, loss_of, name=name, steps=steps, rate=4e-3, seed=seed, decay=decay)
+    optimise(network, loss_of, schedule, decay=0.1)
     return network.export(mean, spread)

@@ -11,14 +11,15 @@ from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.mentions import LINKING_WORDS
 from worldlink.models.labelled_world import LabelledWorld
-from worldlink.models.training.slips import SLIPS
+from worldlink.models.training.slips import SLIPS, mistype
 
-_MAX_REPEATS, _TITLE_SHARE = 4, 0.3
+_MAX_REPEATS = 4
 _MODIFIER = re.compile(r"\b[a-z-]{3,}(?:al|ed|ic|ive|ous|ar|ary|ent|ant) $")
 _QUALIFIER = re.compile(rf" (?:{LINKING_WORDS.replace(' ', '|')})(?: [\w-]+){{0,2}}? [\w-]{{4,}}")
 _PROPER_NAME = re.compile(r"[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,}){1,2}")
 _CYRILLIC = "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ADDRESSES = ("Mr.", "Mrs.", "Miss", "Dr.", "Professor", "Captain")
+_CONVENTIONS = ("{0}, {1}", "{0}, {1}, {2}", "{0}: {3}", "{0}; {3}", "{1}: {0}", "{0} ({1})", "{3} ({0})", "{0} {4}")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class View:
     """Of a world's budget of mentions."""
 
 
-def as_it_is(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+def as_it_is(world: LabelledWorld, count: int, chance: random.Random, title_share: float = 0.3) -> list[LabelledWorld]:
     """Most labels repeat, or equal their title. Those are thinned out, so that the hard ones count."""
     titles = {entity.id: entity.title.casefold() for entity in world.entities}
     places = [(d, label) for d, document in enumerate(world.documents) for label in document.labels]
@@ -41,9 +42,9 @@ def as_it_is(world: LabelledWorld, count: int, chance: random.Random) -> list[La
         repeats[wording, label.entity_id] += 1
         if repeats[wording, label.entity_id] <= _MAX_REPEATS:
             (exact if wording == titles.get(label.entity_id or "") else others).append((d, label))
-    others = others[: round(count * (1 - _TITLE_SHARE))]
+    others = others[: round(count * (1 - title_share))]
     kept = defaultdict(list)
-    for d, label in others + exact[: max(min(count, 100), round(len(others) * _TITLE_SHARE / (1 - _TITLE_SHARE)))]:
+    for d, label in others + exact[: max(min(count, 100), round(len(others) * title_share / (1 - title_share)))]:
         kept[d].append(label)
     return [replace(world, documents=[replace(world.documents[d], labels=kept[d]) for d in sorted(kept)])]
 
@@ -122,16 +123,35 @@ def widened(world: LabelledWorld, count: int, chance: random.Random) -> list[Lab
 
 
 def shortened(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
-    """Proper names as people cut them down: one part, initials, or a form of address."""
-    documents = []
+    """Proper names as people cut them down: one part, initials, or a form of address. Some get a look-alike."""
+    documents, look_alikes = [], {}
     for document in world.documents:
         for label in document.labels:
             if _PROPER_NAME.fullmatch(name := document.text[label.start : label.end]):
                 first, *middle, last = name.split()
                 initials = " ".join(f"{word[0]}." for word in (first, *middle))
                 forms = (first, last, last, f"{initials} {last}", f"{chance.choice(_ADDRESSES)} {last}")
-                documents.append(_reworded(document, label, chance.choice(forms), reach=chance.choice((100, 400))))
-    return as_it_is(replace(world, documents=documents), min(count, len(documents) // 4), chance)
+                documents.append(_reworded(document, label, form := chance.choice(forms), chance.choice((100, 400))))
+                look_alikes[name] = mistype(form, chance), form
+    titles = {title for title, form in look_alikes.values() if title != form and chance.random() < 0.5}
+    entities = world.entities + [
+        Entity(id=f"look-alike {title}", title=title, description=chance.choice(world.entities).description)
+        for title in sorted(titles)
+    ]
+    return as_it_is(LabelledWorld(world.name, entities, documents), min(count, len(documents) // 4), chance)
+
+
+def retitled(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
+    """Titles as other dictionaries write them: with a parent's name, a subtitle or a word for their kind."""
+    conventions = [*_CONVENTIONS, *["{0}"] * 4]
+    names = [entity.title.partition(" (")[0] for entity in world.entities]
+    parents, entities = chance.sample(names, 1 + len(names) // 30), []
+    for entity, name in zip(world.entities, names, strict=True):
+        words = entity.description.replace(name, "").split()[2:] or chance.choice(names).split()
+        subtitle, kind = " ".join(words[: chance.randint(2, 7)]), chance.choice(parents[:8]).split()[-1]
+        title = chance.choice(conventions).format(name, *chance.choices(parents, k=2), subtitle, kind)
+        entities.append(Entity(id=entity.id, title=title, description=entity.description))
+    return [replace(as_it_is(world, count, chance, title_share=0.5)[0], entities=entities)]
 
 
 def own_descriptions(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
@@ -181,6 +201,7 @@ VIEWS = {
     "unlisted_aliases": View(unlisted_aliases, 0.4),
     "widened": View(widened, 0.12),
     "shortened": View(shortened, 0.2),
+    "retitled": View(retitled, 0.4),
     "own_descriptions": View(own_descriptions, 0.01),
     "listed_names": View(listed_names, 0.04),
     "foreign": View(foreign, 0.03),

@@ -27,6 +27,7 @@ def tiny_model(tmp_path_factory, example):
 
 @pytest.fixture(scope="session")
 def examples(example, vectors):
+    from worldlink.index.dictionary import Dictionary
     from worldlink.models.training.examples import make_examples
 
-    return make_examples(example, vectors)
+    return make_examples(Dictionary.of(example.entities, vectors), example.documents)

@@ -30,7 +30,9 @@ def put_documents(name: WorldName, body: DocumentsToPut, service: TheService) ->
 
 def _labelled(sent: DocumentToStore, number: int, unit: OffsetUnit) -> LabelledDocument:
     spans = Spans(sent.text, unit, f" of document {number}")
-    labels = [Label(*spans.locate(span, n), span.entity_id) for n, span in enumerate(sent.mentions or (), 1)]
+    labels = [
+        Label(*spans.locate(span, n), span.entity_id, span.picked) for n, span in enumerate(sent.mentions or (), 1)
+    ]
     return LabelledDocument(sent.id or digest(sent.text), sent.text, labels)
 
 

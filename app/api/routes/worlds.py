@@ -77,7 +77,7 @@ def get_world(name: WorldName, service: TheService) -> WorldInfo:
 def delete_world(name: WorldName, service: TheService) -> None:
     """Removes the world and all that is stored for it, and cancels its jobs."""
     lifecycle.delete_world(service.database, name)
-    try_chore(service.loaded.prune)
+    try_chore(service.drop_stale_caches)
     try_chore(service.storage.remove_unused)
 
 

@@ -42,8 +42,9 @@ OPERATIONS = [(path, method) for path, operations in describe_api()["paths"].ite
 @pytest.mark.slow
 @pytest.mark.parametrize(("path", "method"), OPERATIONS)
 def test_generated_requests_get_no_5xx_and_documented_replies(start, path, method):
-    api = start(allowed_hosts="testserver", mode="fast")
-    api.onboard()
+    api = start(worker=False, allowed_hosts="testserver", mode="fast")
+    with api.worker():
+        api.onboard()
     operation = schemathesis.openapi.from_asgi("/openapi.json", api.app)[path][method]
 
     @settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -57,5 +58,8 @@ def test_generated_requests_get_no_5xx_and_documented_replies(start, path, metho
         case.call_and_validate(checks=[not_a_server_error, content_type_conformance, response_schema_conformance])
 
     check()
-    api.finish_jobs()
+    for job in api.ok("GET", "/jobs?status=queued")["jobs"]:
+        if job["kind"] == "adapt":
+            api.ok("POST", f"/jobs/{job['id']}/cancel")
+    api.work()
     assert all(job["error"]["status"] < 500 for job in api.ok("GET", "/jobs?status=failed")["jobs"])

@@ -7,7 +7,7 @@ import pytest
 from worldlink.app.errors import AbandonedError
 from worldlink.app.jobs import building
 from worldlink.app.jobs.attempt import Attempt
-from worldlink.app.jobs.building import HANDLERS
+from worldlink.app.jobs.worker import HANDLERS
 from worldlink.app.store import jobs
 from worldlink.index.document import Label, LabelledDocument
 from worldlink.index.entity import Entity

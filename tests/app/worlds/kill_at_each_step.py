@@ -14,7 +14,7 @@ from pathlib import Path
 from sqlalchemy import event
 
 from worldlink.app.jobs.attempt import Attempt
-from worldlink.app.jobs.building import HANDLERS
+from worldlink.app.jobs.worker import HANDLERS
 from worldlink.app.settings import Settings
 from worldlink.app.store import jobs
 from worldlink.app.store.opening import open_database

@@ -22,7 +22,7 @@ def pairs_of(examples, lengths=SHORT):
 
 def plain_torch(base, changes, pairs):
     with torch.no_grad():
-        return FullTransformer.load(base, changes)(pairs).numpy()
+        return FullTransformer(base, changes=changes)(pairs).numpy()
 
 
 @pytest.mark.parametrize(("device", "error"), [("cpu", 0.1), pytest.param("cuda", 0.01, marks=needs_cuda)])

@@ -5,15 +5,17 @@ import pytest
 import torch
 
 from worldlink.index.arrays import owners
+from worldlink.index.dictionary import Dictionary
 from worldlink.index.vectors import cosine
 from worldlink.models.cross_encoder.network import FullTransformer
 from worldlink.models.cross_encoder.pairs import SHORT, Separators
 from worldlink.models.training import optimising
 from worldlink.models.training.calibration import Readings, fit_blend
 from worldlink.models.training.catalogue import generate_catalogue
-from worldlink.models.training.cross_encoder import read, train_cross_encoder
+from worldlink.models.training.cross_encoder import Drill, Reader, fine_tune
 from worldlink.models.training.examples import Lists, make_examples
-from worldlink.models.training.ranker import Network, train_ranker
+from worldlink.models.training.optimising import Schedule
+from worldlink.models.training.ranker import RATE, Network, train_ranker
 from worldlink.models.training.static_vectors import distil_vectors
 from worldlink.models.training.views import VIEWS
 
@@ -26,7 +28,7 @@ def accuracy(examples, scores):
 
 def test_the_ranker_can_overfit(examples):
     lists = Lists(examples.starts, examples.features, examples.is_right, np.ones(examples.size))
-    ranker = train_ranker(lists, name="test", steps=60, device=CPU, seed=0)
+    ranker = train_ranker(lists, Schedule("test", 60, RATE), CPU, dropout=0)
     assert accuracy(examples, ranker.rank(examples.starts, examples.features.astype(np.float32)).candidates) == 1
 
 
@@ -50,12 +52,11 @@ def test_the_static_vectors_and_the_cross_encoder_can_overfit(example, tiny_mode
     embedded = vectors.embed(vectors.pieces(["roman god", "god roman", "steel beams"]))
     assert cosine(embedded, 0, embedded, 1) > cosine(embedded, 0, embedded, 2)
 
-    examples, network = make_examples(example.sample(5), vectors), FullTransformer(base)
+    examples = make_examples(Dictionary.of(example.entities, vectors), example.sample(5).documents)
+    reader = Reader(FullTransformer(base), examples, separators)
     chances, weights = np.full(len(examples.is_right), -3, np.float32), np.ones(examples.size)
-    train_cross_encoder(
-        network, examples, chances, weights, separators, name="test", steps=150, batch=4, rate=5e-3, seed=0
-    )
-    assert accuracy(examples, read(network, examples, np.arange(len(chances)), SHORT, separators)) == 1
+    fine_tune(reader, chances, weights, Drill(4), Schedule("test", 150, 5e-3))
+    assert accuracy(examples, reader.read(np.arange(len(chances)), SHORT)) == 1
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
@@ -69,7 +70,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
             next(life)
             return model(torch.tensor(chance.random((3, 4))).float()).square().sum()
 
-        optimising.optimise(model, loss_of, name="test", steps=10, rate=0.1, seed=1, checkpoint=checkpoint)
+        optimising.optimise(model, loss_of, Schedule("test", 10, 0.1, seed=1, checkpoint=checkpoint))
         return model[0].weight
 
     with pytest.raises(StopIteration):

@@ -1,4 +1,4 @@
-"""Worlds, their logs, jobs and blobs."""
+"""Worlds, their logs, jobs, models and blobs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -27,7 +27,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name="uq_worlds_name"),
     )
     _create_log("edits", sa.Column("entity_id", sa.JSON, nullable=False), sa.Column("entity", sa.Text))
-    _create_log("documents", sa.Column("removed", sa.BigInteger), sa.Column("document", sa.Text, nullable=False))
+    _create_log(
+        "documents",
+        sa.Column("removed", sa.BigInteger),
+        sa.Column("document", sa.Text, nullable=False),
+        sa.Column("text_since", sa.BigInteger, nullable=False),
+    )
     removed = sa.text("removed IS NOT NULL")
     op.create_index(
         "ix_documents_world_id_removed",
@@ -57,6 +62,21 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("ended_at", sa.Double),
         sa.UniqueConstraint("id", name="uq_jobs_id"),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", Id, primary_key=True),
+        sa.Column("world_id", Id, sa.ForeignKey("worlds.id", name="fk_models_world_id"), nullable=False, index=True),
+        sa.Column("blob", Id, nullable=False),
+        sa.Column("outcome", sa.JSON, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "readings",
+        sa.Column("world_id", Id, primary_key=True),
+        sa.Column("job_id", Id, primary_key=True, index=True),
+        sa.Column("revision", sa.BigInteger, nullable=False),
+        sa.Column("is_marked", sa.Boolean, nullable=False),
     )
     op.create_table(
         "blobs",

@@ -1,0 +1,1 @@
+"""What serving knows of adaptation: its settings, its reports and its models. The work is in models/training."""

@@ -1,0 +1,1 @@
+"""Fits the model to one world, within a set time."""
