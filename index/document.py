@@ -15,7 +15,10 @@ class Mention:
 @dataclass(frozen=True, slots=True)
 class Document:
     text: str
-    mentions: Sequence[Mention]
+    mentions: Sequence[Mention] | None = None
+    """None asks the linker to find them."""
+    types: tuple[str, ...] = ()
+    """Of the mentions to find."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,7 +83,7 @@ def read_mentions(dictionary: Dictionary, documents: Sequence[Document]) -> Iter
     for group in _groups(documents):
         texts = read_texts(dictionary, [document.text for document in group])
         abbreviations = cache(lambda text: ChainMap(defined_abbreviations(text), dictionary.usage.abbreviations))
-        located = [(number, mention) for number, document in enumerate(group) for mention in document.mentions]
+        located = [(number, mention) for number, document in enumerate(group) for mention in document.mentions or ()]
         for first in range(0, len(located), BATCH):
             batch = located[first : first + BATCH]
             spans = [(group[number].text, mention) for number, mention in batch]

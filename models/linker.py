@@ -4,7 +4,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
@@ -20,6 +20,7 @@ from worldlink.index.mentions import Mentions, read_mentions
 from worldlink.models.cross_encoder.batcher import Batcher
 from worldlink.models.cross_encoder.loading import Hardware, choose_device, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
+from worldlink.models.detection import find_mentions
 from worldlink.models.features import gather_evidence
 from worldlink.models.memory import LabelMemory
 from worldlink.models.model import Model
@@ -54,8 +55,10 @@ class Options:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """One mention's candidates, the best first."""
+    """One mention's place, in code points, and its candidates, the best first."""
 
+    start: int
+    end: int
     ids: list[str]
     titles: list[str]
     confidences: list[float]
@@ -115,6 +118,7 @@ class Linker:
         mode = options.mode or self.default_mode
         links: list[Link] = []
         stages, dictionary = MODES[mode], world.dictionary
+        documents = [replace(d, mentions=find_mentions(dictionary, d)) if d.mentions is None else d for d in documents]
         batches = read_mentions(dictionary, documents)
         while True:
             with self._timed("analysis"):
@@ -129,9 +133,9 @@ class Linker:
                 ranking = self._read(dictionary, mentions, ranking, mode)
             if stages.ranked and world.recall:
                 ranking = ranking._replace(chances=world.recall.settle(mentions, ranking.candidates, ranking.chances))
-            links += _links(dictionary, ranking.best(options.top_k), options.min_confidence)
+            links += _links(dictionary, mentions, ranking.best(options.top_k), options.min_confidence)
         in_order = iter(links)
-        return [list(islice(in_order, len(document.mentions))) for document in documents]
+        return [list(islice(in_order, len(document.mentions or ()))) for document in documents]
 
     def warm_up(self) -> None:
         """Runs every stage once, so that no request waits for the compiler."""
@@ -168,9 +172,10 @@ class Linker:
         self._observer.stage(stage, time.perf_counter() - start)
 
 
-def _links(dictionary: Dictionary, ranking: Ranking, min_confidence: float) -> Iterator[Link]:
+def _links(dictionary: Dictionary, mentions: Mentions, ranking: Ranking, min_confidence: float) -> Iterator[Link]:
     ids, titles = dictionary.ids_and_titles(ranking.candidates.values)
     # Rounded down, so that they never sum to more than 1.
     confidences = (np.floor(np.exp(ranking.chances.candidates, dtype=float) * 1e5) / 1e5).tolist()
-    for a, b in pairwise(ranking.candidates.starts.tolist()):
-        yield Link(ids[a:b], titles[a:b], confidences[a:b], a < b and confidences[a] >= min_confidence)
+    for (_, mention), (a, b) in zip(mentions.spans, pairwise(ranking.candidates.starts.tolist()), strict=True):
+        accepted = a < b and confidences[a] >= min_confidence
+        yield Link(mention.start, mention.end, ids[a:b], titles[a:b], confidences[a:b], accepted)

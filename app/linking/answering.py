@@ -27,7 +27,7 @@ _PLAUSIBLE = 0.1
 def answer_one(service: Service, request: LinkRequest, turn: Turn) -> Json:
     document = checked_document(request, request, "")
     reply, (links,) = _answer(service, request, [document], turn)
-    return reply | {"mentions": linked_mentions(request, document, links)}
+    return reply | {"mentions": linked_mentions(request, document, links, request.offsets)}
 
 
 def answer_batch(service: Service, request: BatchRequest, turn: Turn) -> Json:
@@ -44,7 +44,7 @@ def answer_batch(service: Service, request: BatchRequest, turn: Turn) -> Json:
             answer.update(mentions=[], error=Problem.of(error).model_dump())
     reply, links = _answer(service, request, [document for _, document, _ in good], turn)
     for (sent, document, answer), found in zip(good, links, strict=True):
-        answer["mentions"] = linked_mentions(sent, document, found)
+        answer["mentions"] = linked_mentions(sent, document, found, request.offsets)
     return reply | {"documents": answers}
 
 

@@ -5,37 +5,45 @@ from typing import Any
 
 from worldlink.app.linking.spans import Spans
 from worldlink.app.schemas.link import BatchDocument, DocumentToLink, LinkOptions, LinkRequest
+from worldlink.app.schemas.spans import OffsetUnit
 from worldlink.index.document import Document, Mention
-from worldlink.index.errors import InputError
 from worldlink.models.linker import Link
 
 Json = dict[str, Any]
 
 
 def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, place: str) -> Document:
+    types = tuple(sent.types or options.types or ())
     if sent.mentions is None:
-        detail = f"`mentions`{place} is missing, and this release does not find mentions itself. Send their offsets."
-        raise InputError("mentions_required", detail)
+        return Document(sent.text, None, types)
     spans = Spans(sent.text, options.offsets, place)
     mentions = [
-        Mention(*spans.locate(mention, number), types=tuple(mention.types or sent.types or options.types or ()))
+        Mention(*spans.locate(mention, number), types=tuple(mention.types or types))
         for number, mention in enumerate(sent.mentions, 1)
     ]
     return Document(sent.text, mentions)
 
 
-def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence[Link]) -> list[Json]:
+def linked_mentions(
+    sent: DocumentToLink, document: Document, links: Sequence[Link], unit: OffsetUnit = "codepoint"
+) -> list[Json]:
+    """Mentions that were sent keep their offsets. Those that were found get theirs in `unit`."""
+    if sent.mentions is None:
+        spans = Spans(document.text, unit)
+        places = [(spans.offset(link.start), spans.offset(link.end)) for link in links]
+    else:
+        places = [(span.start, span.end) for span in sent.mentions]
     answers = []
-    for span, mention, link in zip(sent.mentions or (), document.mentions, links, strict=True):
+    for (start, end), link in zip(places, links, strict=True):
         candidates = [
             {"id": entity_id, "title": title, "confidence": confidence}
             for entity_id, title, confidence in zip(link.ids, link.titles, link.confidences, strict=True)
         ]
         answers.append(
             {
-                "start": span.start,
-                "end": span.end,
-                "text": document.text[mention.start : mention.end],
+                "start": start,
+                "end": end,
+                "text": document.text[link.start : link.end],
                 "entity": candidates[0] if link.accepted else None,
                 "candidates": candidates,
             }

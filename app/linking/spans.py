@@ -46,6 +46,10 @@ class Spans:
             raise refuse("text_mismatch", f"covers {quoted(covered)}, not {quoted(span.text)}. {_CHECK_UNIT}")
         return start, end
 
+    def offset(self, code_point: int) -> int:
+        """In the client's unit."""
+        return code_point if self._boundaries is None else int(self._boundaries[code_point])
+
     def _code_point(self, offset: int) -> int | None:
         if self._boundaries is None:
             return offset

@@ -33,7 +33,7 @@ class MentionToLink(Span):
 class DocumentToLink(BaseModel):
     text: Text
     mentions: list[MentionToLink] | None = Field(
-        None, description="Answered in this order. They may overlap or repeat. Required in this release."
+        None, description="Answered in this order. They may overlap or repeat. Left out, they are found."
     )
 
 

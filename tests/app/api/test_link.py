@@ -53,7 +53,6 @@ def test_bad_requests_name_their_cause_and_place(api):
         (request("😀 Gold", [(1, 4)], offsets="utf16"), 422, "span_splits_character", "inside a character"),
         (request() | {"mentions": [{"start": 0, "end": 3, "text": "Gold"}]}, 422, "text_mismatch", "'Gol'"),
         (request() | {"mentions": [{"start": 0}]}, 422, "invalid_request", "`end` of mention 1"),
-        ({"world": "w", "text": "Gold"}, 422, "mentions_required", "`mentions`"),
         (request(top_k=65), 422, "invalid_request", "`top_k`"),
         (request(topk=3), 422, "invalid_request", "`topk`"),
         (request("x" * (limits.TEXT_CHARACTERS + 1)), 422, "invalid_request", "`text`"),
@@ -100,3 +99,10 @@ def test_a_document_of_a_batch_may_have_its_own_types(api):
 def test_a_bad_id_is_named_plainly(api):
     body = {"world": "w", "documents": [{"id": 1.5, "text": "", "mentions": []}]}
     assert api.problem("POST", "/link/batch", json=body)[2].startswith("Cannot use `id` of document 1:")
+
+
+def test_mentions_that_are_left_out_are_found_and_placed_in_the_requests_unit(api):
+    body = {"world": "w", "text": "😀 We sold the Gold.", "offsets": "utf16"}
+    (found,) = api.ok("POST", "/link", json=body)["mentions"]
+    assert (found["start"], found["end"], found["text"]) == (15, 19, "Gold")
+    assert api.ok("POST", "/link", json=body | {"mentions": [{"start": 15, "end": 19}]})["mentions"] == [found]
