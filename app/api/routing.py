@@ -22,6 +22,13 @@ class _AnyId(PathConvertor):
 
 register_url_convertor("id", _AnyId())
 
+_KEYS: dict[Access, list[str]] = {
+    "open": [],
+    "reconcile": ["apiKey", "readKey", "token"],
+    "read": ["apiKey", "readKey"],
+    "write": ["apiKey"],
+}
+
 
 class GuardedRoute(APIRoute):
     """A dependency would not do: FastAPI reads the whole body before it runs any."""
@@ -32,12 +39,13 @@ class GuardedRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            check_key(request.app.state.service.settings, request.headers, self.access)
+            check_key(request.app.state.service.settings, request, self.access)
             if self.access == "write" and request.method != "GET":
                 self._check_options(request)
             if self.body_field:
                 request = LimitedRequest(request, limits.BODY_BYTES, "Split the request.")
-                await request.json()  # Here, because FastAPI would replace the error with a vaguer one.
+                if self.body_field.field_info.is_required() or await request.body():
+                    await request.json()  # Here, because FastAPI would replace the error with a vaguer one.
             return await handler(request)
 
         return guarded
@@ -56,8 +64,7 @@ def router(tag: str, needs: Access) -> APIRouter:
         access = needs
 
         def __init__(self, *arguments: Any, openapi_extra: dict[str, Any] | None = None, **options: Any) -> None:
-            keys = {"open": [], "read": ["apiKey", "readKey"], "write": ["apiKey"]}[needs]
-            extra: dict[str, Any] = {"security": [{key: []} for key in keys]} | (openapi_extra or {})
+            extra: dict[str, Any] = {"security": [{key: []} for key in _KEYS[needs]]} | (openapi_extra or {})
             super().__init__(*arguments, openapi_extra=extra, **options)
 
     return APIRouter(tags=[tag], route_class=Route)

@@ -46,7 +46,7 @@ def exchange(
     for keys in batches([digest(document.id) for document in removed]):
         versions = update(documents).where(documents.c.world_id == world.id, documents.c.key.in_(keys), _IS_LIVE)
         ended = versions.values(removed=world.revision).returning(documents.c.key, documents.c.text_since)
-        since |= dict(connection.execute(ended).tuples().all())
+        since |= dict(connection.execute(ended).all())
     texts = {document.id: document.text for document in added}
     models.mark_readers(connection, world.id, *(since.pop(digest(d.id)) for d in removed if texts.get(d.id) != d.text))
     rows = [

@@ -1,12 +1,11 @@
 """What an adaptation measured, and whether that is reason to use its model."""
 
-import math
 from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from worldlink.index.arrays import Bools
+from worldlink.index.arrays import Bools, Floats
 from worldlink.models.adaptation.recipe import RecipeName, Stage
 
 ENOUGH_LABELS = 50
@@ -24,11 +23,13 @@ class Comparison(BaseModel):
     error: float = Field(description="The standard error of the difference.")
 
     @classmethod
-    def of(cls, before: Bools, after: Bools) -> Self | None:
+    def of(cls, before: Bools, after: Bools, weights: Floats | None = None) -> Self | None:
         if not len(before):
             return None
-        error = np.std(after.astype(float) - before) / math.sqrt(len(before))
-        return cls(count=len(before), before=before.mean(), after=after.mean(), error=error)
+        shares = np.full(len(before), 1 / len(before)) if weights is None else weights / weights.sum()
+        gains = after.astype(float) - before
+        error = np.linalg.norm(shares * (gains - shares @ gains))
+        return cls(count=len(before), before=shares @ before, after=shares @ after, error=error)
 
     def __str__(self) -> str:
         return f"from {self.before:.1%} to {self.after:.1%} of {self.count:,}"
@@ -49,7 +50,7 @@ class Report(BaseModel):
     device: str
     seconds: float
     masked_words: Comparison | None = Field(description="Before: a head trained on the frozen encoder.")
-    labels: Comparison | None = Field(description="Top-1 accuracy on labels that training did not see.")
+    labels: Comparison | None = Field(description="Top-1 accuracy on held-out labels. Repeats count as one.")
     drift: float | None = Field(description="The share of probability that the cross-encoder moves among candidates.")
     curve: list[Point]
 

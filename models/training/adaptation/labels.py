@@ -32,11 +32,19 @@ def cross_fitted(
     parts, keys = [], []
     for fold in (documents[number::_FOLDS] for number in range(_FOLDS)):
         if examples := examples_beside(dictionary, memory.updated(removed=fold), fold, ranker):
-            labels = [(wording_of(d.text, Mention(x.start, x.end)), x.entity_id) for d in fold for x in d.labels]
+            labels = worded_labels(fold)
             parts.append(examples)
             keys += [labels[number] for number in examples.labels]
-    repeats = Counter(keys)
-    return (join(parts), np.array([repeats[key] ** -0.5 for key in keys])) if parts else None
+    return (join(parts), repeats(keys) ** -0.5) if parts else None
+
+
+def worded_labels(documents: Sequence[LabelledDocument]) -> list[tuple[str, str | None]]:
+    return [(wording_of(d.text, Mention(x.start, x.end)), x.entity_id) for d in documents for x in d.labels]
+
+
+def repeats(labels: Sequence[tuple[str, str | None]]) -> Floats:
+    counts = Counter(labels)
+    return np.array([counts[label] for label in labels], float)
 
 
 def answered_rightly(linker: Linker, world: World, documents: Sequence[LabelledDocument]) -> Bools:

@@ -26,7 +26,13 @@ from worldlink.models.ranker import Ranker
 from worldlink.models.recall import MEMORY_FEATURES
 from worldlink.models.training.adaptation.anchor import Anchor
 from worldlink.models.training.adaptation.clock import Clock
-from worldlink.models.training.adaptation.labels import answered_rightly, cross_fitted, examples_beside
+from worldlink.models.training.adaptation.labels import (
+    answered_rightly,
+    cross_fitted,
+    examples_beside,
+    repeats,
+    worded_labels,
+)
 from worldlink.models.training.adaptation.material import Material, first, label_count
 from worldlink.models.training.calibration import calibrate
 from worldlink.models.training.cross_encoder import Drill, Reader, fine_tune, for_training, save_cross_encoder
@@ -103,7 +109,7 @@ class Adaptation:
             chain=list(recipe.chain),
             device=self.device.type,
             masked_words=masked_words,
-            labels=Comparison.of(before, after),
+            labels=Comparison.of(before, after, 1 / repeats(worded_labels(testing))),
             drift=anchor.drift() if anchor else None,
             curve=clock.curve,
             seconds=clock.seconds,

@@ -1,27 +1,15 @@
 import json
-import random
 
 import pytest
 from typer.testing import CliRunner
 
+from labelled_worlds import shop, write
 from worldlink.app.cli import app
-from worldlink.models.training.catalogue import generate_catalogue
 from worldlink.models.training.corpus import assign_folds
 
 
-def write(world, folder):
-    folder.mkdir()
-    (folder / "entities.jsonl").write_text("\n".join(entity.model_dump_json() for entity in world.entities), "utf-8")
-    spans = [[{"start": m.start, "end": m.end, "entity_id": m.entity_id} for m in d.labels] for d in world.documents]
-    lines = [
-        json.dumps({"text": d.text, "mentions": mentions}) for d, mentions in zip(world.documents, spans, strict=True)
-    ]
-    (folder / "labelled.jsonl").write_text("\n".join(lines))
-    return str(folder)
-
-
 def test_worlds_that_share_documents_share_a_fold(example):
-    folds = assign_folds([example, generate_catalogue(3, 10, random.Random(0)), example.sample(8)], 3)
+    folds = assign_folds([example, shop(3, 10), example.sample(8)], 3)
     assert folds[0] == folds[2] != folds[1]
 
 
@@ -35,11 +23,12 @@ def test_eval_prints_a_table(example, tmp_path):
 def test_trained_weights_are_served_and_a_second_run_resumes(example, tiny_model, tmp_path):
     worlds = [
         write(example, tmp_path / "example"),
-        write(generate_catalogue(6, 60, random.Random(0)), tmp_path / "shop"),
+        write(shop(), tmp_path / "shop"),
     ]
     out, runner = tmp_path / "weights", CliRunner()
     sizes = ["--vector-texts=200", "--mentions=100", "--ranker-steps=60", "--steps=4", "--batch=2"]
     base = tiny_model()
+    sizes.append(f"--teacher={base}")
     command = ["train", *worlds, f"--out={out}", f"--base-model={base}", f"--vector-teacher={base}", *sizes]
 
     assert runner.invoke(app, command, catch_exceptions=False).exit_code == 0

@@ -1,0 +1,145 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from labelled_worlds import as_json, shop
+from worldlink.app.store import models, worlds
+
+QUICK = {"max_seconds": 1, "activate": "always"}
+TEXT = {"id": "d", "text": "Mars is red."}
+
+
+def reply(api, **options):
+    body = {"world": "w", "text": "The thermometer held mercury.", "mentions": [{"start": 21, "end": 28}]}
+    return api.ok("POST", "/link", json=body | options)
+
+
+def training_processes():
+    return [child for child in psutil.Process().children() if "worldlink.app.jobs.training" in child.cmdline()]
+
+
+@pytest.mark.slow
+def test_onboard_adapt_and_link_with_the_adapted_model(start, backend, tmp_path):
+    api, other = start(**backend), start(worker=False, data=tmp_path / "other", **backend)
+    api.onboard()
+    api.ok("POST", "/worlds/w/documents", json={"documents": [TEXT]})
+    before = reply(other, mode="thorough")
+
+    model = api.ok("POST", "/worlds/w/adapt?wait=true", json=QUICK)["result"]["model"]
+
+    assert model["went_live"]
+    assert {point["stage"] for point in model["report"]["curve"]} == {"masked words: head", "masked words: tgt"}
+    assert other.ok("GET", "/worlds/w/models") == {"model": model["id"], "models": [model]}
+    assert {reply(other, mode=mode)["model"] for mode in ("fast", "balanced", "thorough", "paper")} == {model["id"]}
+    adapted = reply(other, mode="thorough")["mentions"]
+    assert adapted != before["mentions"]
+    assert adapted == reply(api, mode="thorough")["mentions"]
+
+    api.ok("PUT", "/worlds/w/model", json={"id": "base"})
+    assert reply(other, mode="thorough")["mentions"] == before["mentions"]
+    api.ok("PUT", "/worlds/w/model", json={"id": model["id"]})
+    api.ok("PUT", "/worlds/w/entities?wait=true&force=true", json={"entities": [{"title": "Mercury"}]})
+    assert reply(other)["model"] == model["id"]
+
+    api.ok("DELETE", "/worlds/w/documents/d")
+    assert other.ok("GET", "/worlds/w/models")["models"][0]["read_deleted_documents"]
+    api.ok("DELETE", f"/worlds/w/models/{model['id']}")
+    assert reply(other)["model"] == "base"
+    other.service.drop_stale_caches()
+    assert not list(tmp_path.glob("*/models/*"))
+
+
+@pytest.mark.slow
+def test_a_killed_training_resumes_and_a_canceled_one_ends(start):
+    api, world = start(), shop(200, 50)
+    api.onboard([entity.model_dump() for entity in world.entities])
+    path = f"/jobs/{api.ok('POST', '/worlds/w/adapt')['id']}"
+
+    def progress(attempts):
+        job = api.ok("GET", path)
+        assert not job["ended_at"]
+        return job["attempts"] == attempts and (job["progress"] or {}).get("loss") and job["progress"]
+
+    first = api.until(lambda: progress(1))
+    assert first["total"] == 600
+    assert first["masked_word_accuracy"] is not None
+    assert api.candidates(world.entities[0].title)
+    api.onboard(name="not-kept-waiting")
+    os.kill(training_processes()[0].pid, signal.SIGKILL)
+    api.until(lambda: (later := progress(2)) and later["done"] > first["done"])
+
+    api.ok("POST", f"{path}/cancel")
+    api.until(lambda: not training_processes())
+    assert api.ok("GET", "/worlds/w/models") == {"model": "base", "models": []}
+
+
+@pytest.mark.slow
+def test_the_papers_recipe_learns_from_the_worlds_named(start):
+    api, source = start(loaded_models=1), shop()
+    api.onboard()
+    api.onboard([entity.model_dump() for entity in source.entities], "source")
+    request = QUICK | {"recipe": "paper", "source_worlds": ["source"]}
+    assert api.problem("POST", "/worlds/w/adapt?wait=true", json=request)[:2] == (422, "no_source_labels")
+
+    api.ok("POST", "/worlds/source/documents", json={"documents": as_json(source.documents)})
+    model = api.ok("POST", "/worlds/w/adapt?wait=true", json=request)["result"]["model"]
+    stages = list(dict.fromkeys(point["stage"] for point in model["report"]["curve"]))
+    assert stages[1:] == ["masked words: src+tgt", "masked words: tgt", "source labels"]
+    assert reply(api, mode="paper")["model"] == model["id"]
+
+    declined = api.ok("POST", "/worlds/w/adapt?wait=true", json={"max_seconds": 1})["result"]["model"]
+    assert (declined["went_live"], reply(api)["model"]) == (False, model["id"])
+    api.ok("PUT", "/worlds/w/model", json={"id": declined["id"]})
+    assert len(api.service.linkers) == 1
+    api.ok("DELETE", "/worlds/source")
+    assert [m["read_deleted_documents"] for m in api.ok("GET", "/worlds/w/models")["models"]] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("request_body", "status", "code"),
+    [
+        ({"recipe": "paper"}, 422, "source_worlds_required"),
+        ({"source_worlds": ["v"]}, 422, "source_worlds_unused"),
+        ({"recipe": "paper", "source_worlds": ["v"]}, 404, "world_not_found"),
+        ({"recipe": "paper", "source_worlds": ["w"]}, 422, "invalid_request"),
+        ({"max_seconds": 0}, 422, "invalid_request"),
+        ({"base_model": "/etc"}, 422, "invalid_request"),
+    ],
+)
+def test_a_bad_request_starts_no_job(api, request_body, status, code):
+    assert api.problem("POST", "/worlds/w/adapt", json=request_body)[:2] == (status, code)
+    assert api.ok("GET", "/jobs")["total"] == 1
+
+
+def test_a_world_cannot_use_the_model_of_another(api):
+    api.onboard(name="v")
+    with api.service.database.write() as connection:
+        models.add(connection, worlds.get(connection, "v"), "m", "blob", {})
+    assert api.problem("PUT", "/worlds/w/model", json={"id": "m"})[:2] == (404, "model_not_found")
+    assert api.problem("DELETE", "/worlds/w/models/m")[:2] == (404, "model_not_found")
+
+
+@pytest.mark.parametrize(("change", "is_marked"), [("delete", True), ("rewrite", True), ("delete later", False)])
+def test_a_model_is_marked_when_a_text_that_it_read_goes(start, store, change, is_marked):
+    api = start(**store)
+    api.onboard()
+    api.ok("POST", "/worlds/w/documents", json={"documents": [TEXT]})
+    with api.service.database.write() as connection:
+        world = worlds.get(connection, "w")
+        models.begin_reading(connection, "m", world)
+        models.add(connection, world, "m", "blob", {})
+
+    def marked():
+        with api.service.database.read() as connection:
+            return models.get(connection, world, "m").read_deleted_documents
+
+    labelled = TEXT | {"mentions": [{"start": 0, "end": 4, "entity_id": "p4"}]}
+    api.ok("POST", "/worlds/w/documents", json={"documents": [labelled, {"id": "later", "text": "Iron rusts."}]})
+    assert not marked()
+    if change == "rewrite":
+        api.ok("POST", "/worlds/w/documents", json={"documents": [TEXT | {"text": "Mars is cold."}]})
+    else:
+        api.ok("DELETE", f"/worlds/w/documents/{'d' if change == 'delete' else 'later'}")
+    assert marked() == is_marked
