@@ -1,1 +1,1 @@
-"""Linking files with no server: what `worldlink link` does."""
+"""Linking files: what `worldlink link` does."""

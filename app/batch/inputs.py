@@ -1,102 +1,80 @@
-"""The lines of the files to link, each as a document of the API."""
+"""From the paths that the user gave to records."""
 
-import io
-import json
-import re
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, nullcontext
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import IO, NamedTuple
 
-from pydantic import ValidationError
-
-from worldlink.app.batch.input_format import MARK, InputFormat, format_of
-from worldlink.app.schemas.link import BatchDocument
-from worldlink.app.schemas.validation import explain
+from worldlink.app.batch.records import Record
+from worldlink.app.batch.tables import Tables
+from worldlink.app.batch.texts import Texts
 from worldlink.index.errors import InputError
 from worldlink.index.formats.archives import sources_in
-from worldlink.index.formats.json_values import parse_line
 from worldlink.index.formats.source import Source
 
-LINES_THAT_TELL_THE_FORMAT = 200
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+STDIN = Path("-")
 
 
-@dataclass(frozen=True)
-class Line:
-    file: str
-    number: int
-    text: str
-    format: InputFormat
-
-    @property
-    def place(self) -> str:
-        return f"{self.file}:{self.number}"
-
-    def document(self) -> BatchDocument:
-        if _STRAY_BYTE.search(self.text):
-            raise InputError("invalid_file", "The line is not UTF-8. Name the file's encoding with --encoding.")
-        try:
-            return BatchDocument.model_validate(self._fields())
-        except ValidationError as error:
-            raise explain(error.errors(include_input=False)) from None
-
-    def _fields(self) -> Any:
-        if self.format == "jsonl":
-            return parse_line(self.text, self.number)
-        if self.format == "names":
-            return {"text": self.text.strip(), "mentions": [{"start": 0, "end": len(self.text.strip())}]}
-        # Each earlier mark took four characters that the text no longer has.
-        marks = enumerate(MARK.finditer(self.text))
-        mentions = [{"start": mark.start() - 4 * n, "end": mark.end() - 4 * (n + 1)} for n, mark in marks]
-        return {"text": MARK.sub(r"\1", self.text), "mentions": mentions}
+class _File(NamedTuple):
+    name: str
+    records: Callable[[], Iterator[Record]]
+    is_among_others: bool = False
+    """It came with a folder or an archive, so the user has not vouched for it."""
+    is_pipe: bool = False
 
 
-@dataclass(frozen=True)
 class Inputs:
-    paths: Sequence[Path]
-    format: InputFormat = "auto"
-    encoding: str | None = None
+    """Can be read until `resources` is closed."""
 
-    def lines(self) -> Iterator[Line]:
-        """Those that are not blank."""
-        for path in self.paths:
-            with ExitStack() as resources:
-                for source in _sources(path, resources):
-                    with source.open() as stream:
-                        yield from self._lines_of(source.name, stream)
+    def __init__(self, paths: Sequence[Path], reader: Texts | Tables, resources: ExitStack) -> None:
+        self._reader, self._resources = reader, resources
+        self.files = [file for path in paths for file in self._files_in(path)]
+
+    def records(self) -> Iterator[Record]:
+        for file in self.files:
+            try:
+                yield from file.records()
+            except UnicodeError:
+                detail = f"{file.name}: It is not in the encoding that it was read in. Name another with --encoding."
+                raise InputError("invalid_file", detail) from None
+            except InputError as error:
+                if not file.is_among_others:
+                    raise InputError(error.code, f"{file.name}: {error.detail}") from None
+                yield Record.unreadable(file.name, error)
 
     def count(self) -> int | None:
         """Unknown for a pipe, which can be read only once."""
-        return None if any(map(_is_pipe, self.paths)) else sum(1 for _ in self.lines())
+        return None if any(file.is_pipe for file in self.files) else sum(1 for _ in self.records())
 
-    def _lines_of(self, name: str, stream: IO[bytes]) -> Iterator[Line]:
-        # A second buffer around a pipe would wait until it is full.
-        buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-        # A stray byte then spoils its own line, which is set aside, and not the file.
-        text = io.TextIOWrapper(buffered, self.encoding or json.detect_encoding(buffered.peek(4)), "surrogateescape")
-        lines = ((number, line.removesuffix("\n")) for number, line in enumerate(text, 1) if not line.isspace())
-        first = list(islice(lines, LINES_THAT_TELL_THE_FORMAT if self.format == "auto" else 0))
-        chosen = format_of(name, [line for _, line in first]) if self.format == "auto" else self.format
-        for number, line in chain(first, lines):
-            late_mark = self.format == "auto" and chosen == "names" and MARK.search(line)
-            chosen = "marked" if late_mark else chosen
-            yield Line(name, number, line, chosen)
-        text.detach()
+    def _files_in(self, path: Path) -> list[_File]:
+        name = "stdin" if path == STDIN else _printable(str(path))
+        if path == STDIN or not (path.is_file() or path.is_dir()):
+            stream = sys.stdin.buffer if path == STDIN else self._resources.enter_context(path.open("rb"))
+            if isinstance(self._reader, Texts):
+                return [_File(name, partial(self._reader.of_pipe, name, stream), is_pipe=True)]
+            path = self._spooled(stream)
+        sources = sources_in(path, name, self._resources)
+        if not sources:
+            raise InputError("invalid_file", f"{name} holds no files. Check the path.")
+        if path.is_dir():
+            sources = [replace(source, name=_printable(f"{name}/{source.name}")) for source in sources]
+        return [_File(source.name, partial(self._read, source), len(sources) > 1) for source in sources]
+
+    def _read(self, source: Source) -> Iterator[Record]:
+        return self._reader.of_file(replace(source))  # A copy, or a folder's files would all keep their cached heads.
+
+    def _spooled(self, stream: IO[bytes]) -> Path:
+        """A table is read more than once."""
+        path = Path(self._resources.enter_context(TemporaryDirectory()), "table")
+        with path.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        return path
 
 
-def _is_pipe(path: Path) -> bool:
-    return path == Path("-") or not (path.is_file() or path.is_dir())
-
-
-def _sources(path: Path, resources: ExitStack) -> list[Source]:
-    if path == Path("-"):
-        return [Source("stdin", lambda: nullcontext(sys.stdin.buffer))]
-    name = str(path).encode(errors="replace").decode()
-    if _is_pipe(path):
-        return [Source.of_file(path, name)]
-    sources = sources_in(path, name, resources)
-    return [Source(f"{name}/{source.name}", source.open) for source in sources] if path.is_dir() else sources
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()

@@ -1,36 +1,31 @@
 """The command's options, checked by the models that check a request's."""
 
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from worldlink.app.schemas.link import LinkOptions
 from worldlink.index.errors import InputError
 from worldlink.index.formats import Columns
 
+Schema = TypeVar("Schema", bound=BaseModel)
 
-def link_options(**options: Any) -> LinkOptions:
+
+def checked_options(schema: type[Schema], **options: Any) -> Schema:
+    """Each field of `schema` is named as its option is."""
     try:
-        return LinkOptions(world="", **{name: value for name, value in options.items() if value is not None})
+        return schema(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
-        raise _bad_option(str(error.errors()[0]["loc"][0]).replace("_", "-"), error) from None
+        first = error.errors()[0]
+        raise bad_option(str(first["loc"][0]).replace("_", "-"), first["msg"]) from None
 
 
 def column_options(as_json: str | None) -> Columns | None:
     try:
         return None if as_json is None else Columns.model_validate_json(as_json)
     except ValidationError as error:
-        raise _bad_option(" ".join(["columns", *map(repr, error.errors()[0]["loc"][:1])]), error) from None
+        first = error.errors()[0]
+        raise bad_option(" ".join(["columns", *map(repr, first["loc"][:1])]), first["msg"]) from None
 
 
-def encoding_option(name: str | None) -> str | None:
-    try:
-        return Columns(encoding=name).encoding
-    except ValidationError as error:
-        raise _bad_option("encoding", error) from None
-
-
-def _bad_option(name: str, error: ValidationError) -> InputError:
-    return InputError(
-        "invalid_option", f"Cannot use --{name}: {error.errors()[0]['msg']}. See `worldlink link --help`."
-    )
+def bad_option(name: str, cause: str) -> InputError:
+    return InputError("invalid_option", f"Cannot use --{name}: {cause}. See --help.")

@@ -1,57 +1,79 @@
 """`worldlink link`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from worldlink.app.batch.input_format import InputFormat
+from worldlink.app.batch.formats import InputFormat, OutputFormat
 
 SOME_ROWS_SET_ASIDE = 3
 
 
+def _in(panel: str, text: str, *names: str, **options: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, **options)
+
+
 def link(
-    dictionary: Annotated[Path, typer.Argument(help="Any file that the service takes as an upload.", exists=True)],
+    dictionary: Annotated[
+        str, typer.Argument(help="A dictionary's file, or a world on a service: http://HOST:PORT/worlds/NAME.")
+    ],
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Text or JSON Lines; - or none for standard input.", exists=True, allow_dash=True),
+        typer.Argument(help="Files or folders; - or none for standard input.", exists=True, allow_dash=True),
     ] = None,
+    input_format: Annotated[
+        InputFormat,
+        _in("Input", "text: a file is a document. lines: a line is. names: a line is one mention.", "--format"),
+    ] = "auto",
+    encoding: Annotated[str | None, _in("Input", "Such as cp1252.", show_default="detected")] = None,
+    offsets: Annotated[str, _in("Input", "What offsets count: codepoint, utf16 or utf8.")] = "codepoint",
+    name_column: Annotated[str | None, _in("Tables", "Each cell is one mention. The table comes back whole.")] = None,
+    text_column: Annotated[str | None, _in("Tables", "Each cell is text to scan.")] = None,
+    id_column: Annotated[str | None, _in("Tables", "Names a row in the output.", show_default="FILE:ROW")] = None,
+    sheet: Annotated[str | None, _in("Tables", "Its name or number.", show_default="detected")] = None,
+    header: Annotated[int | None, _in("Tables", "The header's row; 0 for none.", show_default="detected")] = None,
+    separator: Annotated[str | None, _in("Tables", "What stands between cells.", show_default="detected")] = None,
+    output: Annotated[
+        Path | None, _in("Output", "To resume, run the same command again.", "--output", "-o", dir_okay=False)
+    ] = None,
+    to: Annotated[OutputFormat | None, _in("Output", "The format.", show_default="by the output's name")] = None,
+    rejects: Annotated[Path | None, _in("Output", "Where bad rows go.", dir_okay=False)] = None,
+    overwrite: Annotated[bool, _in("Output", "Replace files that exist.", "--overwrite")] = False,
     mode: Annotated[
-        str | None, typer.Option(help="fast, balanced, thorough or paper.", show_default="balanced; thorough on a GPU")
+        str | None, _in("Linking", "fast, balanced, thorough or paper.", show_default="balanced; thorough on a GPU")
     ] = None,
-    top_k: Annotated[int | None, typer.Option(help="Candidates shown for a mention.", show_default="5")] = None,
-    min_confidence: Annotated[float | None, typer.Option(help="Under it, `entity` is null.")] = None,
-    types: Annotated[list[str] | None, typer.Option("--type", help="Only entities of this type. Repeatable.")] = None,
-    columns: Annotated[str | None, typer.Option(help='How to read the dictionary: \'{"title": "Begriff"}\'.')] = None,
-    input_format: Annotated[InputFormat, typer.Option("--format", help="What the files' lines hold.")] = "auto",
-    offsets: Annotated[
-        str, typer.Option(help="What offsets in JSON Lines count: codepoint, utf16 or utf8.")
-    ] = "codepoint",
-    encoding: Annotated[str | None, typer.Option(help="Of the files, if they are not Unicode.")] = None,
-    rejects: Annotated[
-        Path | None, typer.Option(help="Where to write bad rows.", show_default="standard error", dir_okay=False)
+    top_k: Annotated[int | None, _in("Linking", "Candidates shown for a mention.", show_default="5")] = None,
+    min_confidence: Annotated[float | None, _in("Linking", "Under it, a mention gets no entity.")] = None,
+    types: Annotated[list[str] | None, _in("Linking", "Only entities of this type. Repeatable.", "--type")] = None,
+    columns: Annotated[str | None, _in("Linking", 'How to read the dictionary: \'{"title": "Begriff"}\'.')] = None,
+    model: Annotated[
+        Path | None, _in("Linking", "A folder that `worldlink adapt` wrote.", exists=True, file_okay=False)
     ] = None,
 ) -> None:
-    """Link the mentions in files to a dictionary, with no server. Writes JSON Lines to standard output.
+    """Link text, JSON Lines or a table's column to a dictionary. Writes JSON Lines or CSV."""
+    from worldlink.app.batch.command import Command
+    from worldlink.app.batch.options import checked_options, column_options
+    from worldlink.app.schemas.link import LinkOptions
+    from worldlink.index.formats import Columns
 
-    In a text file each line is one mention, unless mentions are marked in double square brackets.
-    A line of JSON Lines is a document as POST /link/batch takes it.
-    """
-    from worldlink.app.batch.inputs import Inputs
-    from worldlink.app.batch.options import column_options, encoding_option, link_options
-    from worldlink.app.batch.run import link_files
-    from worldlink.app.settings import Settings
-
-    settings = Settings.read()
-    options = link_options(
-        mode=mode or settings.mode, top_k=top_k, min_confidence=min_confidence, types=types, offsets=offsets
+    command = Command(
+        dictionary=dictionary,
+        columns=column_options(columns),
+        model=model,
+        options=checked_options(
+            LinkOptions, world="", mode=mode, top_k=top_k, min_confidence=min_confidence, types=types, offsets=offsets
+        ),
+        files=files or [Path("-")],
+        format=input_format,
+        name_column=name_column,
+        text_column=text_column,
+        id_column=id_column,
+        layout=checked_options(Columns, sheet=sheet, header=header, separator=separator, encoding=encoding),
+        output=output,
+        to=to,
+        rejects=rejects,
+        overwrite=overwrite,
     )
-    inputs = Inputs(files or [Path("-")], input_format, encoding_option(encoding))
-    if (
-        rejects
-        and rejects.exists()
-        and any(path.exists() and rejects.samefile(path) for path in [dictionary, *inputs.paths])
-    ):
-        raise typer.BadParameter("it is one of the files to read, and would be overwritten.", param_hint="--rejects")
-    if link_files(settings, dictionary, column_options(columns), inputs, options, rejects).set_aside:
+    if command.run().set_aside:
         raise typer.Exit(SOME_ROWS_SET_ASIDE)

@@ -1,11 +1,13 @@
 """A service in this process, on a real store, index and linker."""
 
 import os
+import socket
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
+import uvicorn
 from starlette.testclient import TestClient
 
 from worldlink.app.api.application import create_app
@@ -49,6 +51,19 @@ class Replica(TestClient):
         finally:
             stop.set()
             thread.join()
+
+    @contextmanager
+    def listening(self):
+        """Its address on a real port, for real clients."""
+        server = uvicorn.Server(uvicorn.Config(self.app, log_config=None, lifespan="off"))
+        with socket.create_server(("127.0.0.1", 0)) as port:
+            thread = threading.Thread(target=server.run, args=([port],))
+            thread.start()
+            try:
+                yield f"http://127.0.0.1:{port.getsockname()[1]}"
+            finally:
+                server.should_exit = True
+                thread.join()
 
     def ok(self, method, path, **options):
         reply = self.request(method, path, **options)
@@ -144,3 +159,25 @@ def api(start):
     replica = start()
     replica.onboard()
     return replica
+
+
+@pytest.fixture
+def url(api):
+    with api.listening() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def workplace(tmp_path, cache, linker, monkeypatch):
+    """A user's folder. Linkers that a test loads keep their indexes apart, and share the exported graph."""
+    for kept in linker.hardware.cache.iterdir():
+        if not kept.name.startswith("dictionaries") and not (cache / kept.name).exists():
+            (cache / kept.name).symlink_to(kept)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WORLDLINK_CACHE", str(cache))
+    return tmp_path

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 from pydantic import TypeAdapter
@@ -23,7 +24,13 @@ KEPT = 8
 _DOCUMENT = TypeAdapter(LabelledDocument)
 
 
-def cached_world(path: Path, columns: Columns | None, vectors: StaticVectors, cache: Path) -> tuple[World, ReadReport]:
+class Cached(NamedTuple):
+    world: World
+    report: ReadReport
+    key: str
+
+
+def cached_world(path: Path, columns: Columns | None, vectors: StaticVectors, cache: Path) -> Cached:
     """The labels of a wiki or an export count, as they do in the service."""
     root = cache / "dictionaries"
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -38,10 +45,12 @@ def cached_world(path: Path, columns: Columns | None, vectors: StaticVectors, ca
         dictionary = Dictionary(Snapshot.open(folder / "snapshot"), EmbeddedIndex.open(folder / "index"), vectors)
         with (folder / "labels.jsonl").open("rb") as labels:
             world = World(dictionary).updated(list(map(_DOCUMENT.validate_json, labels)))
-        return world, ReadReport.model_validate_json((folder / "report.json").read_bytes())
+        return Cached(world, ReadReport.model_validate_json((folder / "report.json").read_bytes()), folder.name)
 
 
 def _key(path: Path, columns: Columns | None, vectors: StaticVectors) -> str:
+    if not path.exists():
+        raise InputError("invalid_file", f"There is no dictionary at {path.absolute()}. Check the path.")
     if not (path.is_file() or path.is_dir()):
         raise InputError("invalid_file", f"{path} is a pipe, and a dictionary is read more than once. Save it first.")
     # Another release may read the same bytes in another way, and so may another suffix.
