@@ -21,6 +21,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      # The runner comes with Chrome, which the tests of the web page use.
       - run: .ci/run
 
   elasticsearch:

@@ -2,8 +2,8 @@
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
-from starlette.middleware.cors import CORSMiddleware
 
+from worldlink.app.api.cross_origin import CrossOriginMiddleware
 from worldlink.app.api.middleware import RequestMiddleware
 from worldlink.app.api.openapi import describe_api
 from worldlink.app.api.problems import HANDLERS
@@ -18,9 +18,5 @@ def create_app(service: Service) -> FastAPI:
     app.openapi = describe_api  # type: ignore[method-assign]
     app.include_router(all_routes())
     app.add_middleware(RequestMiddleware, service=service)
-    if origins := service.settings.allowed_origins:
-        exposed = ["Location", "Retry-After", "X-Request-ID"]
-        app.add_middleware(
-            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed
-        )
+    app.add_middleware(CrossOriginMiddleware, origins=service.settings.allowed_origins)
     return app

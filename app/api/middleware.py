@@ -40,7 +40,7 @@ class RequestMiddleware:
             await send(message)
 
         try:
-            check_site(self._service.settings, headers)
+            check_site(self._service.settings, headers, scope["path"])
             await self._app(scope, receive, send_marked)
         except Exception as error:
             if status:

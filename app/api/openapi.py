@@ -22,6 +22,7 @@ _KEYS = {
         "description": "WORLDLINK_API_KEY. With no key set, none is needed.",
     },
     "readKey": {"type": "http", "scheme": "bearer", "description": "WORLDLINK_READ_KEY: may link and look up."},
+    "token": {"type": "apiKey", "in": "query", "name": "token", "description": "May reconcile against one world."},
 }
 
 

@@ -15,6 +15,7 @@ from worldlink.app.store.blobs import BlobGoneError
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.loaded import LoadedWorld
 from worldlink.app.worlds.switching import again_after_switch
+from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Mention
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError, UnavailableError
@@ -56,6 +57,11 @@ def search(service: Service, name: str, query: str, turn: Turn) -> tuple[WorldRo
     found = filter(None, map(loaded.world.dictionary.get, confidences))
     # The linker also offers entities on the off chance, such as those that the dictionary cites most.
     return loaded.row, [entity for entity in found if confidences[entity.id] >= _PLAUSIBLE or _holds(entity, query)]
+
+
+@again_after_switch
+def dictionary_of(service: Service, name: str) -> Dictionary:
+    return service.loaded.current(name).world.dictionary
 
 
 def _holds(entity: Entity, query: str) -> bool:
