@@ -50,7 +50,7 @@ class Problem(BaseModel):
             case StatusError():
                 status, code, detail = error.status, error.code, error.detail
             case InputError():
-                status, code, detail = 413 if error.code == "file_too_large" else 422, error.code, error.detail
+                status, code, detail = 413 if error.code in _TOO_LARGE else 422, error.code, error.detail
             case UnavailableError():
                 status, code, detail = 503, error.code, error.detail
             case _:
@@ -58,6 +58,7 @@ class Problem(BaseModel):
         return cls(title=_PHRASES.get(status, "Error"), status=status, code=code, detail=detail)
 
 
+_TOO_LARGE = ("file_too_large", "too_many_mentions")
 # Python renamed two of these in 3.13, and a reply should not depend on the version.
 _PHRASES = {s.value: s.phrase for s in HTTPStatus} | {413: "Content Too Large", 422: "Unprocessable Content"}
 

@@ -16,17 +16,16 @@ from worldlink.index.arrays import Ragged, owners
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
+from worldlink.index.errors import InputError
 from worldlink.index.mentions import Mentions, read_mentions
 from worldlink.models.cross_encoder.batcher import Batcher
 from worldlink.models.cross_encoder.loading import Hardware, choose_device, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
-from worldlink.models.detection import find_mentions
-from worldlink.models.features import gather_evidence
 from worldlink.models.memory import LabelMemory
 from worldlink.models.model import Model
 from worldlink.models.modes import CANDIDATES, MODES, Mode
-from worldlink.models.ranking import Ranking
-from worldlink.models.recall import Recall
+from worldlink.models.ranking import Explanation, Rankers, Ranking
+from worldlink.models.recall import MEMORY_FEATURES, Recall
 
 DEFAULT_MIN_CONFIDENCE = 0.25
 
@@ -51,6 +50,9 @@ class Options:
     mode: Mode | None = None
     top_k: int = 5
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    explain: bool = False
+    most_found: int | None = None
+    """If more mentions than this are found, none is linked: that is an error."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,8 @@ class Link:
     confidences: list[float]
     accepted: bool
     """Whether the first is confident enough to be the answer."""
+    explanations: list[Explanation] | None = None
+    """One for each candidate, if they were asked for."""
 
 
 class Observer:
@@ -118,7 +122,10 @@ class Linker:
         mode = options.mode or self.default_mode
         links: list[Link] = []
         stages, dictionary = MODES[mode], world.dictionary
-        documents = [replace(d, mentions=find_mentions(dictionary, d)) if d.mentions is None else d for d in documents]
+        rankers = Rankers(dictionary, world.recall, self.model.ranker, self.model.memory_ranker)
+        if any(document.mentions is None for document in documents):
+            with self._timed("finding"):
+                documents = list(self._with_mentions(rankers, world.memory, documents, options, checkpoint))
         batches = read_mentions(dictionary, documents)
         while True:
             with self._timed("analysis"):
@@ -128,12 +135,14 @@ class Linker:
             with self._timed("candidates"):
                 candidates = stages.retrieval(dictionary, mentions)
             with self._timed("ranker"):
-                ranking = self._rank(world, mentions, candidates) if stages.ranked else Ranking.even(candidates)
+                ranking = (
+                    _rank(rankers, mentions, candidates, options.explain) if stages.ranked else Ranking.even(candidates)
+                )
             with self._timed("cross_encoder"):
-                ranking = self._read(dictionary, mentions, ranking, mode)
+                ranking = self._read(dictionary, mentions, ranking, mode, options.explain)
             if stages.ranked and world.recall:
                 ranking = ranking._replace(chances=world.recall.settle(mentions, ranking.candidates, ranking.chances))
-            links += _links(dictionary, mentions, ranking.best(options.top_k), options.min_confidence)
+            links += _links(dictionary, mentions, ranking.best(options.top_k), options)
         in_order = iter(links)
         return [list(islice(in_order, len(document.mentions or ()))) for document in documents]
 
@@ -144,17 +153,35 @@ class Linker:
         world = World(dictionary).updated([LabelledDocument("", "Link", [Label(0, 4, "Link")])])
         for mode in MODES:
             self.link(world, [Document("Link links.", [Mention(0, 4)])], Options(mode))
+        if self.model.detector:
+            self.link(world, [Document("Link links.")], Options("fast"))
 
-    def _rank(self, world: World, mentions: Mentions, candidates: Ragged) -> Ranking:
-        ranker = self.model.ranker
-        if world.recall:
-            (candidates, evidence), ranker = world.recall.gather(mentions, candidates, ranker), self.model.memory_ranker
-        else:
-            evidence = gather_evidence(world.dictionary, mentions, candidates)
-        chances = ranker.rank(candidates.starts, evidence.features)
-        return Ranking(candidates, evidence.best_names, chances).best(CANDIDATES)
+    def _with_mentions(
+        self,
+        rankers: Rankers,
+        memory: LabelMemory,
+        documents: Sequence[Document],
+        options: Options,
+        checkpoint: Callable[[], None],
+    ) -> Iterator[Document]:
+        if not self.model.detector:
+            detail = "These weights cannot find mentions. Send their offsets, or let `worldlink train` finish them."
+            raise InputError("invalid_weights", detail)
+        found, count = (
+            self.model.detector.find(rankers, memory, [d for d in documents if d.mentions is None], checkpoint),
+            0,
+        )
+        for number, document in enumerate(documents, 1):
+            if document.mentions is not None:
+                yield document
+                continue
+            count += len(mentions := next(found))
+            if options.most_found is not None and count > options.most_found:
+                detail = f"The limit of {options.most_found:,} found mentions is passed in text {number}."
+                raise InputError("too_many_mentions", f"{detail} Send less text at once, or lower `top_k`.")
+            yield replace(document, mentions=mentions)
 
-    def _read(self, dictionary: Dictionary, mentions: Mentions, ranking: Ranking, mode: Mode) -> Ranking:
+    def _read(self, dictionary: Dictionary, mentions: Mentions, ranking: Ranking, mode: Mode, explain: bool) -> Ranking:
         (starts, numbers), budget = ranking.candidates, MODES[mode].budget
         if not budget or not len(read := budget.choose(starts, ranking.chances.candidates)):
             return ranking
@@ -163,6 +190,8 @@ class Linker:
         entries, of_entry = entry_sides(dictionary, numbers[read], ranking.best_names[read])
         pairs = assemble(sides, of_mention, entries, of_entry, budget.lengths, self.model.separators)
         scores = self._batcher.submit(pairs).result()
+        if explain:
+            ranking = ranking.noting("cross_encoder", scores, read)
         return ranking._replace(chances=self.model.blends[mode].apply(starts, ranking.chances, read, scores))
 
     @contextmanager
@@ -172,10 +201,21 @@ class Linker:
         self._observer.stage(stage, time.perf_counter() - start)
 
 
-def _links(dictionary: Dictionary, mentions: Mentions, ranking: Ranking, min_confidence: float) -> Iterator[Link]:
+def _rank(rankers: Rankers, mentions: Mentions, candidates: Ragged, explain: bool) -> Ranking:
+    ranking, features = rankers.rank(mentions, candidates)
+    if explain and rankers.recall:
+        ranking = ranking.noting("ranker", features[:, MEMORY_FEATURES.index("probability")])
+    if explain:
+        ranking = ranking.noting("labels" if rankers.recall else "ranker", np.exp(ranking.chances.candidates))
+    return ranking.best(CANDIDATES)
+
+
+def _links(dictionary: Dictionary, mentions: Mentions, ranking: Ranking, options: Options) -> Iterator[Link]:
     ids, titles = dictionary.ids_and_titles(ranking.candidates.values)
     # Rounded down, so that they never sum to more than 1.
     confidences = (np.floor(np.exp(ranking.chances.candidates, dtype=float) * 1e5) / 1e5).tolist()
+    explanations = ranking.explanations(dictionary) if options.explain else None
     for (_, mention), (a, b) in zip(mentions.spans, pairwise(ranking.candidates.starts.tolist()), strict=True):
-        accepted = a < b and confidences[a] >= min_confidence
-        yield Link(mention.start, mention.end, ids[a:b], titles[a:b], confidences[a:b], accepted)
+        accepted = a < b and confidences[a] >= options.min_confidence
+        explained = None if explanations is None else explanations[a:b]
+        yield Link(mention.start, mention.end, ids[a:b], titles[a:b], confidences[a:b], accepted, explained)

@@ -10,10 +10,11 @@ from worldlink.models.adaptation.folder import AdaptedManifest
 from worldlink.models.blend import Blend
 from worldlink.models.cross_encoder.loading import find_base_model, signature
 from worldlink.models.cross_encoder.pairs import Separators
+from worldlink.models.detection.detector import Detector
 from worldlink.models.modes import Mode
 from worldlink.models.ranker import Ranker
 from worldlink.models.recall import MEMORY_FEATURES
-from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY, RANKER, SHIPPED, Manifest
+from worldlink.models.weights_folder import CROSS_ENCODER, DETECTOR, MEMORY, RANKER, SHIPPED, Manifest
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Model:
     """The cross-encoder, as its difference from the base model."""
     separators: Separators
     blends: dict[Mode, Blend]
+    detector: Detector | None
+    """It learns from the rankers, so it is the last to be trained."""
 
     @classmethod
     def load(cls, weights: Path | None = None, base_model: str | None = None) -> "Model":
@@ -43,6 +46,7 @@ class Model:
             changes=weights / CROSS_ENCODER,
             separators=manifest.separators,
             blends=manifest.blends,
+            detector=Detector.load(weights / DETECTOR),
         )
 
     def adapted(self, folder: Path) -> "Model":

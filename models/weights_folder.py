@@ -19,6 +19,7 @@ MANIFEST, RANKER, MEMORY, CROSS_ENCODER = (
     "memory.safetensors",
     "cross_encoder.safetensors",
 )
+DETECTOR = "detector.safetensors"
 
 
 class Manifest(BaseModel):

@@ -73,7 +73,8 @@ def _answer(
     service: Service, request: LinkOptions, documents: Sequence[Document], turn: Turn
 ) -> tuple[Json, list[list[Link]]]:
     mode = request.mode or service.settings.mode or service.linker.default_mode
-    options = Options(mode=mode, top_k=request.top_k, min_confidence=request.min_confidence)
+    most_found = limits.CANDIDATES_IN_REPLY // request.top_k
+    options = Options(mode, request.top_k, request.min_confidence, request.explain, most_found)
     loaded, links = _link(service, request.world, documents, options, turn)
     service.metrics.mentions.labels(mode).inc(sum(map(len, links)))
     return {"world": loaded.row.name, "revision": loaded.row.revision, "mode": mode, "model": loaded.row.model}, links

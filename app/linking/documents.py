@@ -1,6 +1,7 @@
 """One document, on its way to the linker and back. Answers are plain dicts: a mention may have 64 candidates."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from worldlink.app.linking.spans import Spans
@@ -39,6 +40,8 @@ def linked_mentions(
             {"id": entity_id, "title": title, "confidence": confidence}
             for entity_id, title, confidence in zip(link.ids, link.titles, link.confidences, strict=True)
         ]
+        for candidate, explanation in zip(candidates, link.explanations or (), strict=False):
+            candidate["explanation"] = asdict(explanation)
         answers.append(
             {
                 "start": start,

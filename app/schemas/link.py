@@ -46,6 +46,7 @@ class LinkOptions(BaseModel):
     top_k: int = Field(5, ge=1, le=limits.CANDIDATES, description="Candidates shown. It never changes the answer.")
     mode: Mode | None = Field(None, description="Unless set otherwise, `thorough` on a GPU and else `balanced`.")
     min_confidence: float = Field(DEFAULT_MIN_CONFIDENCE, ge=0, le=1, description="Under it, `entity` is null.")
+    explain: bool = Field(False, description="Gives each candidate an `explanation`.")
 
     @model_validator(mode="before")
     @classmethod
@@ -105,10 +106,22 @@ class BatchRequest(LinkOptions):
     )
 
 
+class Explanation(BaseModel):
+    """A stage that did not look at the candidate gives null."""
+
+    name: str = Field(description="The title or alias that is most like the mention.", examples=["quicksilver"])
+    ranker: float | None = Field(description="The ranker's probability.", examples=[0.81])
+    labels: float | None = Field(description="That probability, weighed against the world's labels.")
+    cross_encoder: float | None = Field(description="Its score, which compares with the other candidates'.")
+
+
 class Candidate(BaseModel):
     id: str = Field(examples=["Q17"])
     title: str = Field(examples=["Mercury (element)"])
     confidence: float = Field(description="The probability that it is right.", examples=[0.96])
+    explanation: Explanation | None = Field(
+        None, description="Only with `explain`.", exclude_if=lambda value: not value
+    )
 
 
 class LinkedMention(BaseModel):

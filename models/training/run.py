@@ -30,13 +30,14 @@ from worldlink.models.training.cross_encoder import (
     save_cross_encoder,
     separators_of,
 )
+from worldlink.models.training.detector import add_detector
 from worldlink.models.training.examples import Lists
 from worldlink.models.training.memory import memory_lists
 from worldlink.models.training.optimising import Schedule
 from worldlink.models.training.plan import Plan, claim
 from worldlink.models.training.ranker import RATE, train_ranker
 from worldlink.models.training.static_vectors import distil_vectors
-from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY, RANKER, Manifest
+from worldlink.models.weights_folder import CROSS_ENCODER, DETECTOR, MEMORY, RANKER, Manifest
 
 _UNANSWERABLE = 0.06
 _MEMORY_MENTIONS = 4000
@@ -77,6 +78,8 @@ class Training:
             memory_features=list(LABEL_FEATURES),
             blends=blends,
         ).save(self.out)
+        if not (self.out / DETECTOR).exists():
+            add_detector(self.out, self.folders, self.plan)
 
     def make_vectors(self) -> None:
         if not (done := self.work / "vectors.done").exists():

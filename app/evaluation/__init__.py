@@ -1,0 +1,1 @@
+"""What `worldlink eval` prints and writes."""
