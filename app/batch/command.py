@@ -21,6 +21,7 @@ from worldlink.app.library.loading import load
 from worldlink.app.library.local import LocalWorld
 from worldlink.app.library.world import World
 from worldlink.app.schemas.link import LinkOptions
+from worldlink.app.settings import Settings
 from worldlink.index.formats import Columns
 from worldlink.models.adaptation.folder import MANIFEST
 
@@ -105,6 +106,7 @@ class Command:
     def _digest(self, world: World) -> str:
         """Of all that decides the answers, but for the input."""
         command = replace(self, files=[], rejects=None, overwrite=False)
-        dictionary = world.digest if isinstance(world, LocalWorld) else None
+        settings = Settings.read()
+        local = (world.digest, settings.mode, settings.weights) if isinstance(world, LocalWorld) else None
         model = self.model and (self.model / MANIFEST).read_bytes()
-        return hashlib.sha256(repr((command, dictionary, model)).encode()).hexdigest()
+        return hashlib.sha256(repr((command, local, model)).encode()).hexdigest()

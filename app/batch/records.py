@@ -30,6 +30,8 @@ class Record:
     """Of a table that is to come back whole."""
     shows_text: bool = False
     """The offsets count in a text that the user has nowhere else."""
+    is_name: bool = False
+    """Its text is one mention, and alone decides the answer."""
 
     @classmethod
     def unreadable(cls, place: str, error: InputError) -> "Record":

@@ -12,8 +12,11 @@ from worldlink.app.batch.records import Answer, Record
 from worldlink.app.batch.writers import Writer
 from worldlink.app.library.arguments import Checked, check
 from worldlink.app.library.world import World, batches
+from worldlink.app.linking.documents import Json
 from worldlink.app.schemas.link import LinkOptions
 from worldlink.index.errors import InputError
+
+NAMES_KEPT = 20_000
 
 
 class _Item(NamedTuple):
@@ -28,10 +31,11 @@ def link_records(world: World, options: LinkOptions, inputs: Inputs, writer: Wri
     if totals.records:
         say(f"Resuming after {totals.documents:,} documents.")
     opening = b"" if totals.records else writer.opening()
+    names: dict[str, list[Json]] = {}
     total = inputs.count() if sys.stderr.isatty() else None
     with tqdm(None, "Linking", total, initial=totals.records, unit=" rows", leave=False, disable=None) as bar:
         for batch in batches((_item(record, options) for record in records), lambda item: item.checked):
-            answers = _answers(world, options, batch)
+            answers = _answers(world, options, batch, names)
             destination.write(answers, opening + b"".join(map(writer.write, answers)))
             opening = b""
             bar.update(len(batch))
@@ -46,6 +50,17 @@ def _item(record: Record, options: LinkOptions) -> _Item:
         return _Item(record, error=error)
 
 
-def _answers(world: World, options: LinkOptions, batch: list[_Item]) -> list[Answer]:
-    links = iter(world.answer([item.checked for item in batch if item.checked], options))
-    return [Answer(r, checked.sent, next(links)) if checked else Answer(r, error=e) for r, checked, e in batch]
+def _answers(world: World, options: LinkOptions, batch: list[_Item], names: dict[str, list[Json]]) -> list[Answer]:
+    """`names` keeps the answers to names between batches, since a column's values repeat."""
+    if len(names) > NAMES_KEPT:
+        names.clear()
+    keys = [checked.sent.text if checked and record.is_name else at for at, (record, checked, _) in enumerate(batch)]
+    asked = {key: item.checked for key, item in zip(keys, batch, strict=True) if item.checked and key not in names}
+    links = dict(zip(asked, world.answer(list(asked.values()), options), strict=True)) if asked else {}
+    names.update((key, mentions) for key, mentions in links.items() if isinstance(key, str))
+    return [
+        Answer(record, checked.sent, names[key] if isinstance(key, str) else links[key])
+        if checked
+        else Answer(record, error=error)
+        for key, (record, checked, error) in zip(keys, batch, strict=True)
+    ]

@@ -56,7 +56,7 @@ class Tables:
             is_data = row.number >= start.first_data_row and row.cells
             parse = partial(self._document, cells, column, id_column) if is_data else None
             whole = TableRow(cells, names, reader.report.separator, row == start.header) if self.has_names else None
-            yield Record(f"{source.name}:{row.number}", "\t".join(row.cells), parse, whole)
+            yield Record(f"{source.name}:{row.number}", "\t".join(row.cells), parse, whole, is_name=self.has_names)
 
     def _document(self, cells: list[str], column: int, id_column: int | None) -> Json:
         document = whole_name(cells[column], self.unit) if self.has_names else {"text": cells[column]}

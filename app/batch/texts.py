@@ -19,6 +19,7 @@ from worldlink.index.formats.source import Source
 
 _MARK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
+_WHOLE_JSON = re.compile(r'\[\s*\{\s*"|\{[^\S\n]*\n\s*"')
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_PLAIN_TEXT = re.compile(r"(?is)%PDF-|\{\\rtf|<\?xml|<!doctype|<html|.{0,2000}?[\x01-\x08]")
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -63,7 +64,7 @@ class Texts:
             own = _format_of_line(line) if chosen == "auto" else chosen
             chosen = "jsonl" if own == "jsonl" else chosen
             parse = partial(self._document, line, number, own)
-            yield Record(f"{name}:{number}", line, parse, shows_text=own == "marked")
+            yield Record(f"{name}:{number}", line, parse, shows_text=own == "marked", is_name=own == "names")
         lines.detach()
 
     def _document(self, raw: str, number: int, chosen: InputFormat) -> Any:
@@ -88,7 +89,7 @@ def _format_of(source: Source) -> InputFormat:
         raise InputError("column_required", f"It is a table. {remedy}")
     if _NOT_PLAIN_TEXT.match(source.opening):
         raise InputError("unsupported_format", "It is not plain text. Save its text as .txt.")
-    if source.suffix == ".json" and re.match(r"\[|\{\s*\n", source.opening):
+    if _WHOLE_JSON.match(source.opening):
         raise InputError("unsupported_format", "It is JSON, not JSON Lines. Put one whole object on each line.")
     if source.suffix in (".jsonl", ".ndjson", ".json") or _JSON_OBJECT.match(source.opening):
         return "jsonl"

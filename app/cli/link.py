@@ -46,6 +46,7 @@ def link(
     top_k: Annotated[int | None, _in("Linking", "Candidates shown for a mention.", show_default="5")] = None,
     min_confidence: Annotated[float | None, _in("Linking", "Under it, a mention gets no entity.")] = None,
     types: Annotated[list[str] | None, _in("Linking", "Only entities of this type. Repeatable.", "--type")] = None,
+    explain: Annotated[bool, _in("Linking", "Say why, for each candidate in JSON Lines.", "--explain")] = False,
     columns: Annotated[str | None, _in("Linking", 'How to read the dictionary: \'{"title": "Begriff"}\'.')] = None,
     model: Annotated[
         Path | None, _in("Linking", "A folder that `worldlink adapt` wrote.", exists=True, file_okay=False)
@@ -62,7 +63,14 @@ def link(
         columns=column_options(columns),
         model=model,
         options=checked_options(
-            LinkOptions, world="", mode=mode, top_k=top_k, min_confidence=min_confidence, types=types, offsets=offsets
+            LinkOptions,
+            world="",
+            mode=mode,
+            top_k=top_k,
+            min_confidence=min_confidence,
+            types=types,
+            offsets=offsets,
+            explain=explain,
         ),
         files=files or [Path("-")],
         format=input_format,

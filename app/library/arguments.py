@@ -36,6 +36,7 @@ class Choices(TypedDict, total=False):
     min_confidence: float | None
     types: Sequence[str] | None
     offsets: OffsetUnit | None
+    explain: bool | None
 
 
 class Checked(NamedTuple):

@@ -36,7 +36,7 @@ class LocalWorld(World):
             self._world = linker.World(Dictionary.of(checked_entities(as_entities(dictionary)), vectors))
 
     def answer(self, documents: Sequence[Checked], options: LinkOptions) -> list[list[Json]]:
-        how = linker.Options(options.mode or self._mode, options.top_k, options.min_confidence)
+        how = linker.Options(options.mode or self._mode, options.top_k, options.min_confidence, options.explain)
         links = self._linker.get().link(self._world, [document for _, document in documents], how)
         return [
             linked_mentions(*checked, found, options.offsets) for checked, found in zip(documents, links, strict=True)

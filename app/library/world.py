@@ -37,10 +37,10 @@ class World(ABC):
 
     def link_names(self, names: Iterable[str | None], **choices: Unpack[Choices]) -> list[LinkedMention | None]:
         """Takes each as one whole mention, like the cells of a column. A blank or missing one gets None."""
-        # A data frame's missing cell is NaN, the one value that differs from itself.
-        texts = ["" if name is None or name != name else name for name in several(names, "names")]
+        texts = list(map(_as_text, several(names, "names")))
         distinct = list(dict.fromkeys(texts))
-        documents = self.link_many(map(as_name, distinct), **choices | {"offsets": None})
+        whole = ({"text": text, "mentions": [(0, len(text))] if text else []} for text in distinct)
+        documents = self.link_many(whole, **choices | {"offsets": None})
         links = {text: next(iter(linked.mentions), None) for text, linked in zip(distinct, documents, strict=True)}
         return [links[text] for text in texts]
 
@@ -63,10 +63,9 @@ class World(ABC):
         self.close()
 
 
-def as_name(name: object) -> Json:
-    """A document that is one mention."""
-    text = str(name).strip()
-    return {"text": text, "mentions": [(0, len(text))] if text else []}
+def _as_text(cell: object) -> str:
+    is_missing = not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")  # The last two are pandas's.
+    return "" if is_missing else str(cell).strip()
 
 
 def batches(items: Iterable[T], document_of: Callable[[T], Checked | None]) -> Iterator[list[T]]:

@@ -65,6 +65,8 @@ def test_a_folder_sets_aside_the_files_that_are_not_text(run):
         ["notes/old/c.md", "2", "14", "herring gull", "2", "Herring gull"],
     ]
     assert run("notes/b.pdf").error.code == "unsupported_format"
+    Path("all.json").write_text('[{"text": "A tide mill."}]')
+    assert "not JSON Lines" in run("all.json").error.detail
 
 
 def test_types_and_min_confidence(run):

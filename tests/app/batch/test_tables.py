@@ -39,6 +39,13 @@ def test_a_table_can_be_linked_twice(run):
     assert (header[2::3], row[2::3]) == (["link_id", "link_id_2"], ["1", "2"])
 
 
+def test_a_repeated_name_is_linked_once(run, linker, monkeypatch):
+    link, texts = linker.link, []
+    monkeypatch.setattr(linker, "link", lambda *call: texts.extend(d.text for d in call[1]) or link(*call))
+    rows = run("--name-column", "seen", stdin="seen\n" + "sea mill\nherring gull\n" * 300).rows()
+    assert ([row[1] for row in rows[1:]], texts) == (["1", "2"] * 300, ["sea mill", "herring gull"])
+
+
 def test_a_column_of_text_in_a_workbook(run):
     workbook = openpyxl.Workbook()
     workbook.active.append(["Read me"])

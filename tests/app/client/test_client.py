@@ -76,6 +76,15 @@ def test_jobs_are_followed_and_canceled(start, capsys):
         assert code_of(world.delete_model, "none") == "model_not_found"
 
 
+@pytest.mark.slow
+def test_an_adaptation_is_awaited(client):
+    world = client.world("w")
+    model = world.adapt(max_seconds=1, activate="never").result.model
+    assert (world.models().models, world.use_model(model.id).model) == ([model], model.id)
+    world.delete_model(model.id)
+    assert world.info().model == "base"
+
+
 def test_keys(start, monkeypatch):
     with start(worker=False, api_key="all", read_key="some").listening() as url:
         assert code_of(worldlink.Client(url).worlds) == "unauthorized"

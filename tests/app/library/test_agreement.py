@@ -41,6 +41,20 @@ def test_python_spacy_and_the_command_agree_with_the_api(api, url, workplace, wh
     assert in_spacy == [[m for m in found if m["entity"] or mentions == "given"] for found in expected]
 
 
+@pytest.mark.slow
+def test_the_model_that_adapt_wrote_can_be_used(workplace):
+    dictionary, runner = str(EXAMPLES / "entities.jsonl"), CliRunner()
+    runner.invoke(app, ["adapt", dictionary, "--out", "model", "--max-seconds", "1"], catch_exceptions=False)
+    base, adapted = (
+        comparable(worldlink.load(dictionary, model=model).link_names(["Mercury"], mode="paper")[0].model_dump())
+        for model in (None, "model")
+    )
+    written = runner.invoke(
+        app, ["link", dictionary, "--model", "model", "--mode", "paper"], input="[[Mercury]]"
+    ).stdout
+    assert comparable(json.loads(written)["mentions"][0]) == adapted != base
+
+
 def close_to(confidence):
     return pytest.approx(confidence, abs=0.001)
 

@@ -27,6 +27,7 @@ def test_linking(world):
     assert world.entity(mention.entity.id).aliases == ["quicksilver"]
     assert "p5" in [mention.entity.id for mention in world.link("We saw Jupiter rise.") if mention.entity]
     assert world.link("Jupiter", []) == []
+    assert world.link("quicksilver", [(0, 11)], explain=True)[0].entity.explanation.name == "quicksilver"
     assert world.link("🌊 Mercury", [{"start": 3, "end": 10}], offsets="utf16", types=["planet"])[0].entity.id == "p1"
 
     names = world.link_names(["Mars", " ", None, float("nan"), " iron\n", "Mars"], mode="fast")
