@@ -13,8 +13,11 @@ def described(entity: Entity) -> dict[str, Any]:
     return {"id": entity.id, "name": entity.title, "description": lead(entity, _DESCRIPTION_CHARACTERS)}
 
 
-def suggestion(entity: Entity) -> Suggestion:
-    return Suggestion(**described(entity), notable=as_types(entity.types))
+def suggestions(found: Iterable[Entity], prefix: str) -> list[Suggestion]:
+    """The linker takes a prefix for a whole name, so those that it begins are moved to the front."""
+    typed = prefix.strip().casefold()
+    ordered = sorted(found, key=lambda e: not any(name.casefold().startswith(typed) for name in (e.id, *e.names)))
+    return [Suggestion(**described(entity), notable=as_types(entity.types)) for entity in ordered]
 
 
 def as_types(names: Iterable[str]) -> list[Type]:

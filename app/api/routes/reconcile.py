@@ -17,7 +17,7 @@ from worldlink.app.api.routing import TheService, WorldName, router
 from worldlink.app.errors import StatusError
 from worldlink.app.linking.answering import dictionary_of, search
 from worldlink.app.reconciliation import preview
-from worldlink.app.reconciliation.entities import suggestion
+from worldlink.app.reconciliation.entities import suggestions
 from worldlink.app.reconciliation.manifest import Endpoint, manifest
 from worldlink.app.reconciliation.queries import reconcile
 from worldlink.app.schemas.reconciliation import Address, Manifest, Result, Suggestions
@@ -74,7 +74,7 @@ async def suggest_entities(
         await run_in_threadpool(get_world, name, service)
         return Suggestions(result=[])
     _, found = await service.queue.run(partial(search, service, name, prefix), partial(disconnection, request))
-    return Suggestions(result=list(map(suggestion, found[cursor:][:_SUGGESTIONS])))
+    return Suggestions(result=suggestions(found, prefix)[cursor:][:_SUGGESTIONS])
 
 
 @reconciling.get("/worlds/{name}/reconcile/preview", response_class=HTMLResponse)

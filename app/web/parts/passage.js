@@ -25,7 +25,11 @@ function mark(mention, onOpen) {
     title: entity ? `${entity.title}, ${confidence(entity.confidence)}` : "No entity",
     "data-start": start,
     onclick: () => getSelection().isCollapsed && onOpen(mention),
-    onkeydown: (event) => event.key === "Enter" && onOpen(mention),
+    onkeydown: (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      onOpen(mention);
+    },
   };
   return h("mark", attributes, text);
 }

@@ -25,7 +25,8 @@ export function readingReport(reading) {
 }
 
 function table(entities) {
-  const used = Object.keys(COLUMNS).filter((name) => entities.some((entity) => entity[name].length));
+  const tells = (entity, name) => (name === "id" ? entity.id !== entity.title : entity[name].length > 0);
+  const used = Object.keys(COLUMNS).filter((name) => entities.some((entity) => tells(entity, name)));
   const row = (entity) => h("tr", null, used.map((name) => h("td", { dir: "auto" }, shortened(entity[name]))));
   const head = h("tr", null, used.map((name) => h("th", null, COLUMNS[name])));
   return h("table", null, h("thead", null, head), h("tbody", null, entities.map(row)));

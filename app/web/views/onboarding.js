@@ -47,50 +47,57 @@ function fileForm(file, worlds, signal) {
   const next = latest(signal);
   const corrections = {};
   const name = h("input", { value: freeName(file, worlds), required: true, pattern: "[a-z0-9][a-z0-9_\\-]{0,62}" });
-  const [status, choices, report] = [h("div"), h("div"), h("div", { class: "stack" })];
+  const [loading, choices, report] = [h("div"), h("div"), h("div", { class: "stack" })];
   const submit = submitButton("Create the world");
+  const heading = h("h2", { dir: "auto" }, `How ${file.name} is read`);
+  const reading = h("section", { class: "card stack" }, heading, choices, readingOptions(preview), report);
 
-  async function upload(query, fields = {}, columns = corrections) {
+  /** With no `world`, a dry run. */
+  async function upload(place, columns, world) {
     const [data, running] = [new FormData(), next()];
-    for (const entry of Object.entries({ ...fields, columns: JSON.stringify(columns), file })) data.append(...entry);
+    if (world) data.append("name", world);
+    data.append("columns", JSON.stringify(columns));
+    data.append("file", file);
     const bar = progressBar("Uploading");
-    fill(status, bar);
-    const job = await call("POST", "worlds", { query, form: data, signal: running }).finally(() => bar.remove());
-    return follow(job, status, running);
+    fill(place, bar);
+    const sending = call("POST", "worlds", { query: { dry_run: !world }, form: data, signal: running });
+    return follow(await sending.finally(() => bar.remove()), place, running);
   }
 
   async function preview(correction) {
     Object.assign(corrections, correction);
     submit.disabled = true;
     try {
-      const result = await upload({ dry_run: true });
-      if (!result) return;
-      fill(choices, roleChoices(result.reading, preview));
-      fill(report, readingReport(result.reading));
+      const result = await upload(report, corrections);
       submit.disabled = false;
+      if (!result) return;
+      showChoices(result.reading);
+      fill(report, readingReport(result.reading));
     } catch (error) {
       if (error.name === "AbortError") return;
-      showProblem(error.message);
-      if (error.code === "unclear_columns") await askForTitle();
+      const isAsked = error.code === "unclear_columns" && (await askForTitle().catch(() => false));
+      const text = isAsked ? "It is unclear which column holds the title. Choose it above." : error.message;
+      fill(report, h("p", { class: "problem", role: "alert" }, text));
     }
   }
 
   // A reading that fails has no report, so the columns' names come from one that takes the first as the title.
   async function askForTitle() {
-    const result = await upload({ dry_run: true }, {}, { ...corrections, title: 1 });
-    if (!result) return;
-    const { available_columns, columns } = result.reading;
-    fill(choices, roleChoices({ available_columns, columns: { header: columns.header } }, preview));
-    showProblem("It is unclear which column holds the title. Choose it above.");
+    const result = await upload(report, { ...corrections, title: 1 });
+    if (result) showChoices({ ...result.reading, columns: { header: result.reading.columns?.header } });
+    return result !== null;
   }
 
-  function showProblem(text) {
-    fill(report, h("p", { class: "problem", role: "alert" }, text));
+  function showChoices(read) {
+    const focused = choices.querySelector("select:focus")?.ariaLabel;
+    fill(choices, roleChoices(read, preview));
+    if (focused) choices.querySelector(`[aria-label="${focused}"]`)?.focus();
   }
 
   async function create() {
     const world = name.value;
-    const result = await upload({}, { name: world });
+    reading.inert = true;
+    const result = await upload(loading, corrections, world).finally(() => (reading.inert = false));
     if (!result) return;
     showNotice(`Loaded ${counted(result.entity_count, "entity", "entities")}.`);
     location.hash = `#/worlds/${world}/link`;
@@ -99,9 +106,7 @@ function fileForm(file, worlds, signal) {
   preview();
   const naming = field("Name of the world", name, "Lower-case letters, digits, - and _");
   const header = form({ class: "row between" }, create, naming, submit);
-  const heading = h("h2", { dir: "auto" }, `How ${file.name} is read`);
-  const reading = h("section", { class: "card stack" }, heading, choices, readingOptions(preview), report);
-  return h("div", { class: "stack" }, h("section", { class: "card stack" }, header, status), reading);
+  return h("div", { class: "stack" }, h("section", { class: "card stack" }, header, loading), reading);
 }
 
 function freeName(file, worlds) {
