@@ -40,7 +40,7 @@ def take_readings(reader: Reader, chances: Chances | None, mentions: Ints, budge
     ranking = Ranking.even(Ragged(starts, rows))
     if chances:
         ranking = ranking._replace(chances=normalise(starts, chances.candidates[rows], chances.none[mentions]))
-    (starts, rows), _, (before, none) = ranking.best(CANDIDATES)
+    (starts, rows), _, (before, none), _ = ranking.best(CANDIDATES)
     chosen = budget.choose(starts, before)
     scores, is_right = reader.read(rows[chosen], budget.lengths), examples.is_right[rows]
     # Where the answer is among the unread, no sharing out among the read is right or wrong.
