@@ -89,7 +89,7 @@ def fine_tune(
         imitation = functional.cross_entropy(table / _TEMPERATURE, (taught / _TEMPERATURE).softmax(1))
         return 0.4 * loss + 0.6 * _TEMPERATURE**2 * imitation
 
-    optimise(reader.network, loss_of, schedule)
+    optimise(reader.network, loss_of, schedule, fresh=("markers", "head"))
 
 
 def _draw_candidates(

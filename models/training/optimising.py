@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
 CHECKPOINT_SECONDS = 60
-_WARM_UP = 0.05
+_WARM_UP, _FRESH_PACE = 0.05, 15
 Trained = dict[str, torch.nn.Parameter]
 
 
@@ -44,13 +44,19 @@ def optimise(
     loss_of: Callable[[np.random.Generator], torch.Tensor],
     schedule: Schedule,
     decay: float = 0.01,
+    fresh: tuple[str, ...] = (),
 ) -> None:
     """A step's randomness comes from the seed and its number alone, so a resumed run equals an unbroken one.
 
+    Parameters whose names end as in `fresh` were not pre-trained, and learn faster.
     Under `accelerate launch`, each process draws its own batch, and all take the same step.
     """
     trained = {key: parameter for key, parameter in model.named_parameters() if parameter.requires_grad}
-    optimiser = torch.optim.AdamW(trained.values(), schedule.rate, weight_decay=decay, fused=True)
+    groups = [
+        {"params": [p for key, p in trained.items() if key.endswith(fresh) == is_fresh], "peak": schedule.rate * pace}
+        for is_fresh, pace in ((False, 1), (True, _FRESH_PACE))
+    ]
+    optimiser = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
     checkpoint, team = schedule.checkpoint, PartialState()
     first, done = _restore(checkpoint, trained, optimiser) if checkpoint and checkpoint.exists() else (0, 0.0)
     saved_at = last = time.monotonic()
@@ -62,7 +68,8 @@ def optimise(
             chance = np.random.default_rng([schedule.seed, step, team.process_index])
             torch.manual_seed(chance.integers(1 << 62))
             warm = max(done, (step + 1) / (schedule.steps + 1 / _WARM_UP)) / _WARM_UP
-            optimiser.param_groups[0]["lr"] = schedule.rate * min(warm, 1 - done)
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * min(warm, 1 - done)
             loss = loss_of(chance)
             optimiser.zero_grad()
             loss.backward()

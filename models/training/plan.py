@@ -14,9 +14,9 @@ class Plan:
     vector_teacher: str = "sentence-transformers/all-MiniLM-L6-v2"
     teacher: str | None = None
     vector_texts: int = 400_000
-    mentions: int = 6000
-    ranker_steps: int = 2000
-    steps: int = 2800
+    mentions: int = 4500
+    ranker_steps: int = 1200
+    steps: int = 1700
     batch: int = 12
     rate: float = 1e-4
     folds: int = 3
