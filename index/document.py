@@ -1,7 +1,7 @@
 """Texts and the spans in them. Offsets count code points."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,12 @@ class LabelledDocument:
     id: str
     text: str
     labels: Sequence[Label]
+
+    def without(self, entity_ids: Container[str | None]) -> "LabelledDocument":
+        """As if these entities were not in the dictionary."""
+        return replace(
+            self, labels=[replace(x, entity_id=None) if x.entity_id in entity_ids else x for x in self.labels]
+        )
 
     def unlabelled(self) -> Document:
         return Document(self.text, [Mention(label.start, label.end) for label in self.labels])

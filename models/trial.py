@@ -42,17 +42,10 @@ class Trial:
         """Without that share of the entities that are asked about, always the same. Their labels then say null."""
         asked = sorted({x.entity_id for d in self.world.documents for x in d.labels if x.entity_id is not None})
         gone = set(random.Random(0).sample(asked, round(share * len(asked))))
-
-        def relabelled(documents: Sequence[LabelledDocument]) -> list[LabelledDocument]:
-            return [
-                replace(d, labels=[replace(x, entity_id=None) if x.entity_id in gone else x for x in d.labels])
-                for d in documents
-            ]
-
         if not (entities := [entity for entity in self.world.entities if entity.id not in gone]):
             raise InputError("invalid_world", f"No entity of {self.world.name} would be left. Remove a smaller share.")
-        world = LabelledWorld(self.world.name, entities, relabelled(self.world.documents))
-        return Trial(world, relabelled(self.taught))
+        world = LabelledWorld(self.world.name, entities, [d.without(gone) for d in self.world.documents])
+        return Trial(world, [document.without(gone) for document in self.taught])
 
     def run(self, linker: Linker, mode: Mode | None, raw_text: bool) -> tuple[list[Answer], Figures]:
         world = World(Dictionary.of(self.world.entities, linker.vectors)).updated(self.taught)

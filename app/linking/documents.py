@@ -25,9 +25,7 @@ def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, pl
     return Document(sent.text, mentions)
 
 
-def linked_mentions(
-    sent: DocumentToLink, document: Document, links: Sequence[Link], unit: OffsetUnit = "codepoint"
-) -> list[Json]:
+def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence[Link], unit: OffsetUnit) -> list[Json]:
     """Mentions that were sent keep their offsets. Those that were found get theirs in `unit`."""
     if sent.mentions is None:
         spans = Spans(document.text, unit)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from worldlink.index.arrays import Bools, Floats, concatenate
 from worldlink.index.dictionary import Dictionary
@@ -21,8 +21,13 @@ from worldlink.models.memory import LabelMemory
 from worldlink.models.ranker import Ranker
 from worldlink.models.ranking import Rankers
 
-KEEP_FROM = 0.2
-"""The judge's probability from which a span is a mention. It gave the best F1 on training worlds that were held out."""
+# These were chosen by F1 on training worlds that the judge had not seen.
+_KNOWN_FROM, _EVERYDAY_FROM, _LOOSE_FROM = 0.1, 0.3, 0.45
+"""The judge's probability from which a span is a mention: a known wording, one of everyday words, and any other."""
+_EVERYDAY = 0.6
+"""The commonness of about the 250 commonest words."""
+_FOR_A_WORD = 0.15
+"""Where spans overlap, each word adds so much to a span's claim."""
 _PASS_FROM, _MOST_AT_A_WORD = 0.1, 3
 _GROUP_CHARACTERS = 50_000
 _FEATURES = " ".join([*SPAN_FEATURES, *CANDIDATE_FEATURES])
@@ -50,7 +55,7 @@ class Detector(NamedTuple):
             for name, network in self._asdict().items()
             for part, weights in network._asdict().items()
         }
-        save_file(arrays, path, {"features": _FEATURES})
+        path.write_bytes(save(arrays, {"features": _FEATURES}))
 
     def find(
         self, rankers: Rankers, memory: LabelMemory, documents: Iterable[Document], checkpoint: Callable[[], None]
@@ -79,7 +84,7 @@ def screened(
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Spans:
     """The few spans at each word that are worth a search."""
-    parts = [Spans(*np.zeros((2, 0), np.int64), np.zeros((0, len(SPAN_FEATURES)), np.float16))]
+    parts = [Spans(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, len(SPAN_FEATURES)), np.float16))]
     for spans in propose_spans(dictionary, memory, survey):
         checkpoint()
         scores = probability(screen, spans.features)
@@ -97,11 +102,14 @@ def marked(documents: Sequence[Document], survey: Survey, spans: Spans) -> list[
 
 
 def _choose(documents: Sequence[Document], survey: Survey, spans: Spans, scores: Floats) -> Iterator[list[Mention]]:
-    """The likeliest spans first, then their short forms."""
+    """The strongest spans first, then their short forms."""
     taken, bounds = np.zeros(len(survey.texts), bool), spans.firsts.searchsorted(survey.words.starts)
+    is_everyday = spans.features[:, SPAN_FEATURES.index("mean_commonness")] >= _EVERYDAY
+    is_kept = scores >= np.where(spans.is_known, np.where(is_everyday, _EVERYDAY_FROM, _KNOWN_FROM), _LOOSE_FROM)
+    claims = scores + _FOR_A_WORD * (spans.ends - spans.firsts)
     for number, document in enumerate(documents):
-        rows = bounds[number] + np.argsort(-scores[bounds[number] : bounds[number + 1]], kind="stable")
-        rows = rows[scores[rows] >= KEEP_FROM]
+        rows = bounds[number] + np.argsort(-claims[bounds[number] : bounds[number + 1]], kind="stable")
+        rows = rows[is_kept[rows]]
         runs = _claim(taken, zip(spans.firsts[rows].tolist(), spans.ends[rows].tolist(), strict=True))
         runs += _claim(taken, short_forms(survey, number, document.text, runs))
         yield _mentions(document, survey, sorted(runs))

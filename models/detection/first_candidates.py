@@ -19,10 +19,7 @@ OWN = {
     "name_capitals": "share of capitals in the name that matched",
     "name_titled": "every word of that name begins with a capital",
 }
-_OF_RANKER = FEATURES
-CANDIDATE_FEATURES = [*OWN, *_OF_RANKER]
-_COLUMNS = [FEATURES.index(name) - len(FEATURES) for name in _OF_RANKER]
-"""Counted from the right: the features of labels, where there are any, come first."""
+CANDIDATE_FEATURES = [*OWN, *FEATURES]
 
 
 def describe_first_candidates(rankers: Rankers, documents: Sequence[Document]) -> Iterator[tuple[Ints, Floats]]:
@@ -33,14 +30,13 @@ def describe_first_candidates(rankers: Rankers, documents: Sequence[Document]) -
         answered = owners(best.candidates.starts)
         rows = np.lexsort((-ranking.chances.candidates, owners(starts)))[starts[answered]]
         out, own = records(len(answered), OWN)
-        out["first_probability"], out["first_chance"] = (
-            np.exp(best.chances.candidates),
-            np.maximum(best.chances.candidates, -8),
-        )
+        out["first_probability"] = np.exp(best.chances.candidates)
+        out["first_chance"] = np.maximum(best.chances.candidates, -8)
         out["none_probability"] = np.exp(best.chances.none[answered])
         names = best.matched_names(rankers.dictionary)
         out["name_capitals"] = [sum(map(str.isupper, name)) / len(name) for name in names]
         out["name_titled"] = [name.istitle() for name in names]
         numbers, matrix = np.full(len(mentions), -1), np.zeros((len(mentions), len(CANDIDATE_FEATURES)), np.float32)
-        numbers[answered], matrix[answered] = best.candidates.values, np.hstack([own, features[rows][:, _COLUMNS]])
+        numbers[answered] = best.candidates.values
+        matrix[answered] = np.hstack([own, features[rows, -len(FEATURES) :]])  # Those of labels come before these.
         yield numbers, matrix

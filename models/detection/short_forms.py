@@ -9,7 +9,7 @@ from worldlink.models.detection.words import Survey
 
 Run = tuple[int, int]
 """Words `first:end` of a survey."""
-_EVERYDAY = 0.5
+_COMMON = 0.5
 """The commonness of about the 500 commonest words. A capital that opens a sentence says nothing of those."""
 _NAME_WORDS, _ABBREVIATION_WORDS = 4, 5
 
@@ -61,7 +61,7 @@ def _stands_alone(survey: Survey, first: int, end: int) -> bool:
     pause = survey.joint("pause")
 
     def is_name(word: int) -> bool:
-        is_rare = survey.trait("commonness")[word] < _EVERYDAY and not survey.trait("lower_elsewhere")[word]
+        is_rare = survey.trait("commonness")[word] < _COMMON and not survey.trait("lower_elsewhere")[word]
         return bool(survey.trait("capitals")[word] and (is_rare or not pause[word]))
 
     return is_name(first) and not (not pause[first] and is_name(first - 1)) and not (not pause[end] and is_name(end))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.analysis import SIGN, Words, singular_hash
-from worldlink.index.arrays import Floats, Ints, spans
+from worldlink.index.arrays import Bools, Floats, Ints, spans
 from worldlink.index.compiled import compiled
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.hashing import hash_of, mix
+from worldlink.index.mentions import MAX_CHARACTERS
 from worldlink.index.phrases import MAX_WORDS
 from worldlink.index.statistics import count
 from worldlink.models.detection.known import bearers_of, holds, labelled_wordings, name_keys, used_abbreviations
@@ -38,6 +39,7 @@ SPAN_FEATURES = [
     *(f"{word}_{trait}" for word in ("first", "last", "mean", "previous", "next") for trait in TRAITS),
     *(f"{joint}_{kind}" for joint in ("opening", "closing", "inner") for kind in JOINTS),
 ]
+_KNOWN = [list(OWN).index(kind) for kind in ("name", "reordered", "respaced", "code", "labelled")]
 _WORDS_AT_ONCE = 4096
 _LOOSE_WORDS, _MOST_LETTERS = 8, 100
 
@@ -48,8 +50,13 @@ class Spans(NamedTuple):
     """A span's words are `firsts[s]:ends[s]` of the survey's."""
     features: Floats
 
+    @property
+    def is_known(self) -> Bools:
+        """It is a name, a code or a labelled wording, and does not merely resemble one."""
+        return _is_known(self.features)
+
     def take(self, rows: Ints) -> "Spans":
-        return Spans(*(column[rows] for column in self))
+        return Spans(self.firsts[rows], self.ends[rows], self.features[rows])
 
 
 def propose_spans(dictionary: Dictionary, memory: LabelMemory, survey: Survey) -> Iterator[Spans]:
@@ -59,8 +66,8 @@ def propose_spans(dictionary: Dictionary, memory: LabelMemory, survey: Survey) -
         block = block[~survey.unbreakable[block]]
         starts, ends = spans(block + 1, 1 + np.minimum(block + MAX_WORDS, survey.words.starts[survey.texts[block] + 1]))
         firsts, is_whole = np.repeat(block, np.diff(starts)), ~survey.unbreakable[ends]
-        if is_whole.any():
-            yield _plausible(dictionary, memory, survey, firsts[is_whole], ends[is_whole])
+        if (kept := is_whole & (survey.words.ends[ends - 1] - survey.words.begins[firsts] <= MAX_CHARACTERS)).any():
+            yield _plausible(dictionary, memory, survey, firsts[kept], ends[kept])
 
 
 def _plausible(dictionary: Dictionary, memory: LabelMemory, survey: Survey, firsts: Ints, ends: Ints) -> Spans:
@@ -86,10 +93,14 @@ def _plausible(dictionary: Dictionary, memory: LabelMemory, survey: Survey, firs
     out["single"], out["length"] = lengths == 1, np.log(lengths)
     out["letters"] = np.log1p(words.letters.starts[ends] - words.letters.starts[firsts])
 
-    is_known = np.any([out[kind] for kind in ("name", "reordered", "respaced", "code", "abbreviation", "labelled")], 0)
     familiar = _sums(survey.trait("in_names"), firsts, ends) + _sums(survey.trait("resembles"), firsts, ends)
-    kept = np.flatnonzero(is_known | (unbroken & (lengths <= _LOOSE_WORDS) & (familiar >= lengths / 2)))
+    is_loose = unbroken & (lengths <= _LOOSE_WORDS) & (familiar >= lengths / 2)
+    kept = np.flatnonzero(_is_known(own) | is_loose | (out["abbreviation"] > 0))
     return _described(survey, firsts[kept], ends[kept], own[kept])
+
+
+def _is_known(features: Floats) -> Bools:
+    return features[:, _KNOWN].sum(axis=1) > 0
 
 
 def _described(survey: Survey, firsts: Ints, ends: Ints, own: Floats) -> Spans:

@@ -33,7 +33,6 @@ from worldlink.models.training.scenes import Scene, catalogue_scenes, scenes_of
 from worldlink.models.weights_folder import DETECTOR
 
 _CHARACTERS_FOR_A_MENTION, _MOST_CHARACTERS = 20, 120_000
-_MOST_STEPS = 1000
 _MISS_COSTS = 8
 """So many spans that the screen lets through in vain are as bad as one mention that it stops."""
 
@@ -71,13 +70,13 @@ def train_detector(model: Model, worlds: Iterable[LabelledWorld], plan: Plan) ->
     chance, characters = random.Random(plan.seed), min(_MOST_CHARACTERS, _CHARACTERS_FOR_A_MENTION * plan.mentions)
     scenes = [scene for world in worlds for scene in scenes_of(world, characters, chance)]
     surveyed = [survey_scene(scene, model) for scene in (*scenes, *catalogue_scenes(characters, chance))]
-    screen = fit("screen", (cases for part in surveyed for cases in span_cases(part)), plan, dropout=0.1)
+    screen = fit("screen", (cases for part in surveyed for cases in span_cases(part)), plan, steps=1000, dropout=0.1)
     judged = (cases for part in surveyed for cases in candidate_cases(part, screen, model))
-    return Detector(screen, fit("judge", judged, plan, dropout=0.4))
+    return Detector(screen, fit("judge", judged, plan, steps=600, dropout=0.2))
 
 
 def survey_scene(scene: Scene, model: Model) -> Surveyed:
-    dictionary = Dictionary.of(scene.entities, model.vectors)
+    dictionary = Dictionary.of(scene.entities, model.vectors).edited(dict.fromkeys(scene.deleted))
     return Surveyed(scene, dictionary, survey_texts(dictionary, [document.text for document in scene.documents]))
 
 
@@ -100,10 +99,10 @@ def candidate_cases(part: Surveyed, screen: Ranker, model: Model) -> Iterator[Ca
         )
 
 
-def fit(name: str, parts: Iterable[Cases], plan: Plan, dropout: float) -> Ranker:
+def fit(name: str, parts: Iterable[Cases], plan: Plan, steps: int, dropout: float) -> Ranker:
     features, is_mention, weights = concatenate(list(parts))
     lists = Lists(np.arange(len(weights) + 1), features, is_mention.astype(np.int8), weights)
-    schedule = Schedule(name, min(_MOST_STEPS, plan.ranker_steps), RATE, plan.seed)
+    schedule = Schedule(name, min(steps, plan.ranker_steps), RATE, plan.seed)
     return train_ranker(lists, schedule, torch.device("cpu"), width=32, dropout=dropout)
 
 

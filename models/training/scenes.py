@@ -1,4 +1,4 @@
-"""Raw texts to find mentions in, each lot with a dictionary of another kind: bare, small, foreign or with labels."""
+"""Raw texts to find mentions in, each lot with a dictionary of another kind: bare, small, foreign or labelled."""
 
 import random
 import re
@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
-from string import ascii_letters
+from string import ascii_letters, ascii_lowercase
 
-from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.document import LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.memory import LabelMemory
@@ -55,6 +55,8 @@ class Scene:
     documents: list[LabelledDocument]
     habits: Habits
     memory: LabelMemory = field(default_factory=LabelMemory)
+    deleted: Sequence[str] = ()
+    """By an edit, which leaves their names in the snapshot. An entity of an unwanted type looks the same."""
 
     def verdicts(self, spans: Iterable[tuple[int, int, int]]) -> tuple[list[str | None], list[float]]:
         """For each (document, start, end): the entity that it is labelled with, if any, and how far to trust that."""
@@ -86,7 +88,7 @@ def scenes_of(world: LabelledWorld, characters: int, chance: random.Random) -> I
             [e.model_copy(update={"description": e.description[:_DESCRIPTION_CHARACTERS]}) for e in kept], drawn, habits
         )
 
-    yield draw(0.35, 14_000)
+    yield draw(0.3, 14_000)
     bare = draw(0.12, 4000)
     yield replace(bare, entities=[Entity(id=e.id, title=e.title) for e in bare.entities])
     titled = draw(0.15, 2000)
@@ -94,7 +96,8 @@ def scenes_of(world: LabelledWorld, characters: int, chance: random.Random) -> I
     for remembered in (10, 300):
         taught = draw(0.07, 500)
         yield replace(taught, memory=LabelMemory().updated(documents[len(taught.documents) :][:remembered]))
-    yield _foreign(draw(0.06, 300))
+    yield _misspelt(draw(0.06, 300), chance)
+    yield _foreign(_misspelt(draw(0.08, 300), chance))
     for _ in range(15):
         yield _shrunk(draw(0.01, 20), chance)
 
@@ -119,6 +122,19 @@ def _titled(entity: Entity) -> Entity:
     return entity.model_copy(update={"title": title, "aliases": aliases})
 
 
+def _misspelt(scene: Scene, chance: random.Random) -> Scene:
+    """Half of the longer mentions get one wrong letter: anywhere, like a typo, or at the end, like a case ending."""
+    documents = []
+    for document in scene.documents:
+        characters = list(document.text)
+        for label in document.labels:
+            at = chance.choice((chance.randrange(label.start, label.end), label.end - 1))
+            if label.end - label.start > 4 and characters[at].islower() and chance.random() < 0.5:
+                characters[at] = chance.choice(ascii_lowercase)
+        documents.append(replace(document, text="".join(characters)))
+    return replace(scene, documents=documents)
+
+
 def _foreign(scene: Scene) -> Scene:
     """In another alphabet, like a language that the word pieces do not know."""
     documents = [replace(document, text=document.text.translate(_CIPHER)) for document in scene.documents]
@@ -128,11 +144,11 @@ def _foreign(scene: Scene) -> Scene:
 
 def _shrunk(scene: Scene, chance: random.Random) -> Scene:
     """A handful of entities. The mentions of the others are then no mentions."""
-    share, described = chance.uniform(0.3, 1), chance.random() < 0.6
-    kept = [e if described else Entity(id=e.id, title=e.title) for e in scene.entities if chance.random() < share]
-    ids = {entity.id for entity in kept}
-    documents = [
-        replace(d, labels=[x if x.entity_id in ids else Label(x.start, x.end, None) for x in d.labels])
-        for d in scene.documents
-    ]
-    return replace(scene, entities=kept or scene.entities[:1], documents=documents)
+    share, described = chance.uniform(0.4, 1), chance.random() < 0.6
+    entities = [e if described else Entity(id=e.id, title=e.title) for e in scene.entities]
+    entities = [_titled(entity) for entity in entities] if chance.random() < 0.5 else entities
+    gone = {entity.id for entity in entities[1:] if chance.random() > share}
+    documents = [document.without(gone) for document in scene.documents]
+    if chance.random() < 0.5:
+        return replace(scene, entities=entities, documents=documents, deleted=sorted(gone))
+    return replace(scene, entities=[entity for entity in entities if entity.id not in gone], documents=documents)

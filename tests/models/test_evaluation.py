@@ -33,7 +33,7 @@ def test_normalized_accuracy_counts_only_retrieved_mentions_and_worlds_count_ali
     [
         (b'{"text": "a", "mentions": [{"start": 0, "end": 5, "entity_id": "a"}]}', "span 0:5"),
         (b'{"text": "a", "mentions": [{"start": 0, "end": 1, "entity_id": "b"}]}', "no entity 'b'"),
-        (b'{"text": "a"}', "lacks 'mentions'"),
+        (b'{"mentions": []}', "lacks 'text'"),
         (b'{"text": "caf\xe9", "mentions": []}', "utf-8"),
     ],
 )

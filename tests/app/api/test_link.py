@@ -106,3 +106,28 @@ def test_mentions_that_are_left_out_are_found_and_placed_in_the_requests_unit(ap
     (found,) = api.ok("POST", "/link", json=body)["mentions"]
     assert (found["start"], found["end"], found["text"]) == (15, 19, "Gold")
     assert api.ok("POST", "/link", json=body | {"mentions": [{"start": 15, "end": 19}]})["mentions"] == [found]
+
+
+def test_found_mentions_keep_to_the_types_and_to_the_size_of_a_reply(api, monkeypatch):
+    documents = [
+        {"text": "We sold the Gold on Jupiter."},
+        {"text": "We sold the Gold on Jupiter.", "types": ["planet"]},
+    ]
+    body = {"world": "w", "documents": documents, "mode": "fast"}
+    answers = api.ok("POST", "/link/batch", json=body)["documents"]
+    assert [[mention["text"] for mention in answer["mentions"]] for answer in answers] == [
+        ["Gold", "Jupiter"],
+        ["Jupiter"],
+    ]
+    monkeypatch.setattr(limits, "CANDIDATES_IN_REPLY", 10)
+    assert api.problem("POST", "/link/batch", json=body)[:2] == (413, "too_many_mentions")
+    api.ok("POST", "/link/batch", json=body | {"top_k": 3})
+
+
+def test_explain_adds_the_name_that_matched_and_each_stages_score(api):
+    reply = api.ok("POST", "/link", json=request("quicksilver", [(0, 11)], mode="thorough", explain=True))
+    assert LinkReply.model_validate(reply).model_dump() == reply
+    explanation = reply["mentions"][0]["candidates"][0]["explanation"]
+    assert (explanation["name"], explanation["labels"]) == ("quicksilver", None)
+    assert {type(explanation["ranker"]), type(explanation["cross_encoder"])} == {float}
+    assert "explanation" not in api.link("quicksilver")["entity"]
