@@ -16,7 +16,7 @@ class Plan:
     vector_texts: int = 400_000
     mentions: int = 4500
     ranker_steps: int = 1200
-    steps: int = 1700
+    steps: int = 1200
     batch: int = 12
     rate: float = 1e-4
     folds: int = 3

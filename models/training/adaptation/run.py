@@ -139,7 +139,7 @@ class Adaptation:
 
         def loss_of(corpora: Sequence[Ints], chance: np.random.Generator) -> torch.Tensor:
             loss = words.loss(corpora, batch, chance)
-            return loss + ANCHOR_WEIGHT * anchor.loss(batch // 4, chance) if anchor else loss
+            return loss + ANCHOR_WEIGHT * anchor.loss(batch // 4, chance) if anchor and ANCHOR_WEIGHT else loss
 
         for name in chain:
             corpora = corpora_of(name, sources, [target])
