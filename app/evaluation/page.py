@@ -84,6 +84,10 @@ def _errors(wrong: Sequence[tuple[str, Answer]]) -> Element:
 def _error(answer: Answer) -> Iterator[Element]:
     label, link = answer.label, answer.link
     before, after = context(answer.text, Mention(label.start, label.end), _CONTEXT_CHARACTERS)
+    before, after = (
+        "…" * (len(before) < label.start) + before,
+        after + "…" * (label.end + len(after) < len(answer.text)),
+    )
     yield _tag("td", before, _tag("mark", answer.text[label.start : label.end]), after)
     yield _tag("td", link.titles[0], _tag("br"), _tag("small", link.ids[0]))
     yield _tag("td", f"{answer.confidence:.2f}")

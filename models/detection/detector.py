@@ -21,8 +21,8 @@ from worldlink.models.memory import LabelMemory
 from worldlink.models.ranker import Ranker
 from worldlink.models.ranking import Rankers
 
-# These were chosen by F1 on training worlds that the judge had not seen.
-_KNOWN_FROM, _EVERYDAY_FROM, _LOOSE_FROM = 0.1, 0.3, 0.45
+# Chosen by F1 on training worlds that the judge had not seen. The first gives up half a point to miss fewer names.
+_KNOWN_FROM, _EVERYDAY_FROM, _LOOSE_FROM = 0.07, 0.3, 0.45
 """The judge's probability from which a span is a mention: a known wording, one of everyday words, and any other."""
 _EVERYDAY = 0.6
 """The commonness of about the 250 commonest words."""

@@ -1,4 +1,5 @@
 import re
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from labelled_worlds import shop
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
+from worldlink.index.elastic import SearchConfig, SearchServer
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.models.detection.detector import screened
@@ -68,6 +70,16 @@ def test_the_next_text_sees_an_edit(linker, world):
     edits = {"Marie Curie": None, "v": Entity(id="v", title="Quillon Viaduct")}
     assert found(linker, world, text) == [("Marie Curie", "Marie Curie")]
     assert found(linker, World(world.dictionary.edited(edits)), text) == [("Quillon Viaduct", "v")]
+
+
+def test_a_search_server_finds_the_same(linker, world, example, search_server_url, search_prefix):
+    snapshot, documents = world.dictionary.segments[0].snapshot, [Document(d.text) for d in example.documents]
+    with closing(SearchServer(SearchConfig(search_server_url, prefix=search_prefix))) as server:
+        server.build("world", "1", snapshot)
+        served = World(Dictionary(snapshot, server.index("world", "1"), linker.vectors))
+        here, there = ([*map(as_labels, linker.link(w, documents, FAST))] for w in (world, served))
+    assert here == there
+    assert any(here)
 
 
 def test_only_entities_of_the_wanted_types_are_found(linker, world):
