@@ -45,7 +45,8 @@ def _lines(entities: Iterable[Entity], documents: Iterable[LabelledDocument]) ->
         yield b'{"entity":%s}' % entity.model_dump_json(exclude_defaults=True).encode()
     for document in documents:
         counts["documents"] += 1
-        yield orjson.dumps({"document": {"id": document.id, "text": document.text, "mentions": list(document.labels)}})
+        record = _Document(id=document.id, text=document.text, mentions=list(document.labels))
+        yield b'{"document":%s}' % record.model_dump_json(exclude_defaults=True).encode()
     yield orjson.dumps({"end": counts})
 
 

@@ -28,6 +28,11 @@ def test_version_1(read):
     assert (result.report.format, result.report.label_count) == ("export", 2)
 
 
+def test_a_picked_label_stays_so(read):
+    documents = [LabelledDocument("d1", "Hg", [Label(0, 2, "Q17", picked=True)]), LabelledDocument("d2", "Bare", [])]
+    assert read(b"".join(write_export(ENTITIES, documents))).documents == documents
+
+
 def test_a_newer_export_is_refused(refusal):
     assert "Upgrade worldlink" in refusal(VERSION_1.replace('export":1', 'export":2')).detail
 
