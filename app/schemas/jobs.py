@@ -1,6 +1,7 @@
 """Jobs and their results."""
 
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,13 +10,15 @@ from worldlink.app.schemas.models import AdaptedModel
 from worldlink.app.store.jobs import Kind, Status
 from worldlink.index.formats import ReadReport
 
+_Figure = Annotated[float | None, Field(exclude_if=lambda value: value is None)]
+
 
 class Progress(BaseModel):
     stage: str = Field(examples=["indexing"])
     done: int = Field(examples=[5000])
     total: int | None = Field(description="Null while it is not known.", examples=[11865])
-    loss: float | None = Field(None, description="Of an adaptation, whose `done` and `total` are seconds.")
-    masked_word_accuracy: float | None = None
+    loss: _Figure = Field(None, description="Of an adaptation, whose `done` and `total` are seconds.")
+    masked_word_accuracy: _Figure = None
 
 
 class Changes(BaseModel):

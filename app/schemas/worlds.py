@@ -1,6 +1,8 @@
 """Worlds, their entities and their documents."""
 
+from dataclasses import asdict
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -10,7 +12,7 @@ from worldlink.app import limits
 from worldlink.app.errors import quoted
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
 from worldlink.app.store.worlds import NAME
-from worldlink.index.document import Label, LabelledDocument
+from worldlink.index.document import LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.formats import Columns
 
@@ -103,14 +105,21 @@ class DocumentsStored(WorldInfo):
     ids: list[str] = Field(description="Of the documents sent, in their order.")
 
 
+class StoredLabel(BaseModel):
+    start: int
+    end: int
+    entity_id: str | None
+    picked: bool = Field(False, exclude_if=not_)
+
+
 class StoredDocument(BaseModel):
     id: str
     text: str
-    mentions: list[Label] = Field(description="Offsets count code points.")
+    mentions: list[StoredLabel] = Field(description="Offsets count code points.")
 
     @classmethod
     def of(cls, document: LabelledDocument) -> Self:
-        return cls(id=document.id, text=document.text, mentions=list(document.labels))
+        return cls(id=document.id, text=document.text, mentions=[StoredLabel(**asdict(x)) for x in document.labels])
 
 
 class DocumentPage(BaseModel):

@@ -26,7 +26,7 @@ export function modelsView(world, signal) {
   async function watch(job) {
     const points = [];
     function plot({ done, ...point }) {
-      if (point.loss === null || point.loss === points.at(-1)?.loss) return;
+      if (point.loss === undefined || point.loss === points.at(-1)?.loss) return;
       points.push({ seconds: done, ...point });
       fill(live, curves(points));
     }

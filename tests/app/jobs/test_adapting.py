@@ -60,11 +60,11 @@ def test_a_killed_training_resumes_and_a_canceled_one_ends(start):
     def progress(attempts):
         job = api.ok("GET", path)
         assert not job["ended_at"]
-        return job["attempts"] == attempts and (job["progress"] or {}).get("loss") and job["progress"]
+        return job["attempts"] == attempts and "loss" in (job["progress"] or {}) and job["progress"]
 
     first = api.until(lambda: progress(1))
     assert first["total"] == 600
-    assert first["masked_word_accuracy"] is not None
+    assert 0 <= first["masked_word_accuracy"] <= 1
     assert api.candidates(world.entities[0].title)
     api.onboard(name="not-kept-waiting")
     os.kill(training_processes()[0].pid, signal.SIGKILL)
