@@ -22,7 +22,7 @@ from worldlink.index.errors import InputError, UnavailableError
 from worldlink.models.linker import Link, Options
 
 # The confidence from which a search shows an entity that lacks the query's words, as after a typo.
-_PLAUSIBLE = 0.1
+_PLAUSIBLE = 0.25
 
 
 def answer_one(service: Service, request: LinkRequest, turn: Turn) -> Json:

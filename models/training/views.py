@@ -78,21 +78,6 @@ def small(world: LabelledWorld, count: int, chance: random.Random) -> list[Label
     return worlds
 
 
-def strangers(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
-    """Small dictionaries that lack what is mentioned. Some mentions are no word at all."""
-    worlds = []
-    for part in small(world, count, chance):
-        places = [(document, label) for document in part.documents for label in document.labels]
-        named, documents = {label.entity_id for _, label in places}, []
-        for document, label in places:
-            noise = "".join(chance.choices(ascii_lowercase, k=chance.randint(3, 9)))
-            wording = noise if chance.random() < 0.25 else document.text[label.start : label.end]
-            documents.append(_reworded(document, replace(label, entity_id=None), wording, chance.choice((0, 60, 400))))
-        if entities := [entity for entity in part.entities if entity.id not in named]:
-            worlds.append(replace(part, entities=entities, documents=documents))
-    return worlds
-
-
 def sloppy(world: LabelledWorld, count: int, chance: random.Random) -> list[LabelledWorld]:
     """Typos, other case, other word order, and mentions that stand alone as in a table's cell."""
     (sample,) = as_it_is(world, count, chance)
@@ -212,7 +197,6 @@ VIEWS = {
     "without_aliases": View(without_aliases, 0.25),
     "titles_only": View(titles_only, 0.2),
     "small": View(small, 0.06),
-    "strangers": View(strangers, 0.025),
     "sloppy": View(sloppy, 0.12),
     "unlisted_aliases": View(unlisted_aliases, 0.4),
     "widened": View(widened, 0.12),

@@ -16,6 +16,7 @@ def tiny_model(tmp_path_factory, example):
         PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, **special).save_pretrained(folder)
         sizes = {"vocab_size": 600, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
         sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 64}
+        sizes |= {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
         torch.manual_seed(0)
         AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.2, **sizes), dtype=dtype).save_pretrained(
             folder

@@ -17,7 +17,8 @@ def reply(api, **options):
 
 
 def training_processes():
-    return [child for child in psutil.Process().children() if "worldlink.app.jobs.training" in child.cmdline()]
+    children = (found for found in psutil.process_iter(["ppid", "cmdline"]) if found.info["ppid"] == os.getpid())
+    return [child for child in children if "worldlink.app.jobs.training" in (child.info["cmdline"] or ())]
 
 
 @pytest.mark.slow
@@ -55,7 +56,7 @@ def test_onboard_adapt_and_link_with_the_adapted_model(start, backend, tmp_path)
 def test_a_killed_training_resumes_and_a_canceled_one_ends(start):
     api, world = start(), shop(200, 50)
     api.onboard([entity.model_dump() for entity in world.entities])
-    path = f"/jobs/{api.ok('POST', '/worlds/w/adapt')['id']}"
+    path = f"/jobs/{api.ok('POST', '/worlds/w/adapt', json={'max_seconds': 120})['id']}"
 
     def progress(attempts):
         job = api.ok("GET", path)
@@ -63,7 +64,7 @@ def test_a_killed_training_resumes_and_a_canceled_one_ends(start):
         return job["attempts"] == attempts and "loss" in (job["progress"] or {}) and job["progress"]
 
     first = api.until(lambda: progress(1))
-    assert first["total"] == 600
+    assert first["total"] == 120
     assert 0 <= first["masked_word_accuracy"] <= 1
     assert api.candidates(world.entities[0].title)
     api.onboard(name="not-kept-waiting")
@@ -111,6 +112,13 @@ def test_the_papers_recipe_learns_from_the_worlds_named(start):
 def test_a_bad_request_starts_no_job(api, request_body, status, code):
     assert api.problem("POST", "/worlds/w/adapt", json=request_body)[:2] == (status, code)
     assert api.ok("GET", "/jobs")["total"] == 1
+
+
+def test_the_request_may_be_empty(start):
+    api = start(worker=False)
+    with api.worker():
+        api.onboard()
+    assert api.ok("POST", "/worlds/w/adapt")["kind"] == "adapt"
 
 
 def test_a_world_cannot_use_the_model_of_another(api):

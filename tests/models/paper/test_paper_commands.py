@@ -54,7 +54,7 @@ def test_one_command_makes_the_papers_table_from_zeshel(zeshel, tiny_model, tmp_
 @pytest.mark.slow
 @pytest.mark.parametrize("system", ["ganea-hofmann", "gupta", "pool", "cand-pool", "full", "scratch"])
 def test_each_system_can_overfit(system, tiny_model, example):
-    design = Design(system=system, base_model=str(tiny_model()), steps=300, batch=4, rivals=7, rate=2e-3)
+    design = Design(system=system, base_model=str(tiny_model()), steps=200, batch=4, rivals=24, rate=2e-3)
     trained = System(design, torch.device("cpu"))
     task = Task(example.sample(6), trained.vocabulary[0])
     trained.train([task])

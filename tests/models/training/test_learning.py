@@ -94,7 +94,7 @@ def test_a_view_keeps_its_labels_on_text_and_in_the_dictionary(example, view):
     chance = random.Random(0)
     for world in (example, generate_catalogue(5, 40, chance)):
         for made in VIEWS[view].make(world, 20, chance):
-            ids = {None} if view == "strangers" else {entity.id for entity in made.entities}
+            ids = {entity.id for entity in made.entities}
             assert all(
                 d.text[label.start : label.end].strip() and label.entity_id in ids
                 for d in made.documents
