@@ -1,19 +1,10 @@
 """The linkers that this process holds: the base model's, and those of the adapted models last used."""
 
-import threading
-from collections import OrderedDict
-from dataclasses import dataclass, field
-
 from worldlink.app.store import models
 from worldlink.app.store.worlds import BASE_MODEL
+from worldlink.app.worlds.slots import Slots
 from worldlink.app.worlds.storage import Storage
 from worldlink.models.linker import Linker
-
-
-@dataclass
-class _Slot:
-    linker: Linker | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Linkers:
@@ -21,8 +12,7 @@ class Linkers:
 
     def __init__(self, storage: Storage, base: Linker) -> None:
         self._storage, self._base = storage, base
-        self._slots: OrderedDict[str, _Slot] = OrderedDict()
-        self._lock = threading.Lock()
+        self._slots: Slots[Linker] = Slots(storage.settings.loaded_models)
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -30,18 +20,12 @@ class Linkers:
     def get(self, model_id: str) -> Linker:
         if model_id == BASE_MODEL:
             return self._base
-        with self._lock:
-            slot = self._slots.setdefault(model_id, _Slot())
-            self._slots.move_to_end(model_id)
-            if len(self._slots) > self._storage.settings.loaded_models:
-                self._slots.popitem(last=False)
+        slot = self._slots.use(model_id)
         with slot.lock:
-            slot.linker = slot.linker or self._base.adapted(self._storage.models.fetch(model_id))
-            return slot.linker
+            slot.value = slot.value or self._base.adapted(self._storage.models.fetch(model_id))
+            return slot.value
 
     def prune(self) -> None:
         with self._storage.database.read() as connection:
             alive = set(models.all_ids(connection))
-        with self._lock:
-            for model_id in self._slots.keys() - alive:
-                del self._slots[model_id]
+        self._slots.keep_only(alive)

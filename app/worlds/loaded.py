@@ -1,12 +1,11 @@
 """The worlds that this process holds open, each following the store's logs."""
 
-import threading
-from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from worldlink.app.store import documents, entities, worlds
 from worldlink.app.store.blobs import BlobGoneError
 from worldlink.app.store.worlds import WorldRow
+from worldlink.app.worlds.slots import Slots
 from worldlink.app.worlds.storage import Storage
 from worldlink.index.usage import Usage
 from worldlink.models.linker import World
@@ -18,16 +17,10 @@ class LoadedWorld:
     world: World
 
 
-@dataclass
-class _Slot:
-    loaded: LoadedWorld | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def as_of(self, row: WorldRow) -> LoadedWorld | None:
-        """What is loaded, if it is no older than `row`."""
-        loaded = self.loaded
-        is_current = loaded and loaded.row.generation == row.generation and loaded.row.revision >= row.revision
-        return loaded if is_current else None
+def _as_of(loaded: LoadedWorld | None, row: WorldRow) -> LoadedWorld | None:
+    """What is loaded, if it is no older than `row`."""
+    is_current = loaded and loaded.row.generation == row.generation and loaded.row.revision >= row.revision
+    return loaded if is_current else None
 
 
 class LoadedWorlds:
@@ -35,8 +28,7 @@ class LoadedWorlds:
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._slots: OrderedDict[str, _Slot] = OrderedDict()
-        self._lock = threading.Lock()
+        self._slots: Slots[LoadedWorld] = Slots(storage.settings.loaded_worlds)
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -45,27 +37,17 @@ class LoadedWorlds:
         """Has every change acknowledged before the call. When there is none to fetch, it costs one query."""
         with self._storage.database.read() as connection:
             row = worlds.get(connection, name)
-        slot = self._slot(row.id)
-        if loaded := slot.as_of(row):
+        slot = self._slots.use(row.id)
+        if loaded := _as_of(slot.value, row):
             return loaded
         with slot.lock:
-            slot.loaded = slot.as_of(row) or self._catch_up(slot.loaded, row)
-            return slot.loaded
+            slot.value = _as_of(slot.value, row) or self._catch_up(slot.value, row)
+            return slot.value
 
     def prune(self) -> None:
         with self._storage.database.read() as connection:
             alive = {row.id for row in worlds.ready(connection)}
-        with self._lock:
-            for world_id in self._slots.keys() - alive:
-                del self._slots[world_id]
-
-    def _slot(self, world_id: str) -> _Slot:
-        with self._lock:
-            slot = self._slots.setdefault(world_id, _Slot())
-            self._slots.move_to_end(world_id)
-            if len(self._slots) > self._storage.settings.loaded_worlds:
-                self._slots.popitem(last=False)
-            return slot
+        self._slots.keep_only(alive)
 
     def _catch_up(self, old: LoadedWorld | None, seen: WorldRow) -> LoadedWorld:
         if old and old.row.generation == seen.generation:
