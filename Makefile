@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= auto
 BIN := .venv/bin
 
-.PHONY: install serve test test-full lint format pins
+.PHONY: install serve test test-full bench lint format pins
 
 install: .venv/.dev
 
@@ -16,6 +16,10 @@ test: .venv/.dev
 # Also the tests that start processes or need OpenSearch and PostgreSQL. `scripts/test-servers stop` ends the servers.
 test-full: .venv/.dev
 	servers="$$(scripts/test-servers start)" && eval "$$servers" && $(BIN)/pytest $(ARGS)
+
+# `make bench WORLDS="DIR DIR"`. Some parts alone: PARTS="linking restart". For the other options: ARGS=--help.
+bench: .venv/.benchmarks
+	$(BIN)/python benchmarks/run.py $(WORLDS) $(if $(PARTS),--parts $(PARTS)) $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -47,4 +51,8 @@ $(BIN)/pip:
 
 .venv/.dev: .venv/.runtime
 	$(BIN)/pip install --editable '.[dev]'
+	touch $@
+
+.venv/.benchmarks: .venv/.runtime
+	$(BIN)/pip install --editable '.[benchmarks]' >&2
 	touch $@

@@ -1,10 +1,14 @@
-"""What one would build from stock parts instead. Each takes entities, and gives a function that ranks wordings."""
+"""What one would build from stock parts instead. Each takes entities, and gives a function that ranks or finds."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
+from worldlink.index.document import Label
 from worldlink.index.entity import Entity
 
 Rank = Callable[[list[str]], list[list[str]]]
+Finder = Callable[[list[str]], list[list[Label]]]
+WORD = re.compile(r"\w+")
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
@@ -41,3 +45,27 @@ def bm25_and_cross_encoder(entities: list[Entity]) -> Rank:
         return [ids[place] for place in (-scores).argsort()]
 
     return lambda wordings: [ids and rerank(w, ids) for w, ids in zip(wordings, retrieve(wordings), strict=True)]
+
+
+def exact_matching(entities: Sequence[Entity], keep_capitals: bool) -> Finder:
+    """Case and punctuation are ignored, and a title beats an alias. With `keep_capitals`, "AS" does not match "as"."""
+
+    def key(name: str) -> tuple[str, ...]:
+        return tuple(WORD.findall(name if keep_capitals and name.isupper() else name.casefold()))
+
+    names = [(entity.title, entity.id) for entity in entities] + [(a, e.id) for e in entities for a in e.aliases]
+    ids = {key(name): entity_id for name, entity_id in reversed(names)}
+    longest = max(map(len, ids))
+
+    def find(text: str) -> list[Label]:
+        words, found, first = list(WORD.finditer(text)), [], 0
+        while first < len(words):
+            for last in reversed(range(first, min(first + longest, len(words)))):
+                start, end = words[first].start(), words[last].end()
+                if entity_id := ids.get(key(text[start:end])) or ids.get(key(text[start:end].casefold())):
+                    found.append(Label(start, end, entity_id))
+                    break
+            first = last + 1
+        return found
+
+    return lambda texts: [find(text) for text in texts]

@@ -15,8 +15,9 @@ from typing import Any
 import httpx2
 import orjson
 import psutil
+import urllib3
 
-from harness.workloads import Json
+from harness.workloads import Json, as_name
 from worldlink.index.entity import Entity
 
 COMMAND = (sys.executable, "-P", "-m", "worldlink.app.cli")
@@ -32,6 +33,7 @@ class Service:
             port = reserved.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}"
         self.http = httpx2.Client(base_url=self.url, timeout=None, limits=httpx2.Limits(), trust_env=False)
+        self._pool = urllib3.HTTPConnectionPool("127.0.0.1", port, timeout=None, maxsize=64, retries=False)
         self._log = folder / "log"
         inherited = {k: v for k, v in os.environ.items() if k in _INHERITED or not k.startswith("WORLDLINK_")}
         own = {"data": folder / "data", "port": port} | settings
@@ -61,6 +63,14 @@ class Service:
             raise httpx2.HTTPError(f"{method} {path} gave {reply.status_code}: {reply.text}")
         return orjson.loads(reply.content) if reply.content else None
 
+    def post(self, path: str, body: Json | str) -> Any:
+        """JSON or a form, by a client that leaves the cores to the service. A failure raises urllib3's `HTTPError`."""
+        content, kind = (body, "x-www-form-urlencoded") if isinstance(body, str) else (orjson.dumps(body), "json")
+        reply = self._pool.urlopen("POST", path, content, {"Content-Type": f"application/{kind}"})
+        if reply.status >= 400:
+            raise urllib3.exceptions.HTTPError(f"POST {path} gave {reply.status}: {reply.data.decode()}")
+        return orjson.loads(reply.data)
+
     def onboard(self, name: str, dictionary: Path | Iterable[Entity]) -> float:
         """From a file or from entities. Gives the seconds from the upload's start to the job's end."""
         with ExitStack() as stack:
@@ -72,8 +82,12 @@ class Service:
 
     def link(self, world: str, documents: Sequence[Json], **options: Any) -> list[Json]:
         """The answers to the documents' mentions, in one list."""
-        reply = self.call("POST", "/link/batch", {"world": world, "documents": documents, **options})
+        reply = self.post("/link/batch", {"world": world, "documents": documents, **options})
         return [mention for document in reply["documents"] for mention in document["mentions"]]
+
+    def load(self, world: str) -> None:
+        """A world is opened by its first link."""
+        self.link(world, [as_name("first link")])
 
     def processes(self) -> list[psutil.Process]:
         """The serving process, then its worker and what that has started."""

@@ -1,8 +1,9 @@
 """Labelled documents, cut or joined into what a benchmark sends."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,10 @@ def read_worlds(folders: Iterable[Path], split: str = "eval") -> list[LabelledWo
 def as_sent(document: LabelledDocument) -> Json:
     """As the API takes it, without its answers."""
     return {"text": document.text, "mentions": [{"start": x.start, "end": x.end} for x in document.labels]}
+
+
+def as_name(name: str) -> Json:
+    return {"text": name, "mentions": [{"start": 0, "end": len(name)}]}
 
 
 def batches(documents: Iterable[LabelledDocument], mentions: int = BATCH_MENTIONS) -> Iterator[list[LabelledDocument]]:
@@ -40,6 +45,27 @@ def count_mentions(documents: Iterable[LabelledDocument]) -> int:
 
 def wordings(documents: Iterable[LabelledDocument]) -> list[str]:
     return [document.text[x.start : x.end] for document in documents for x in document.labels]
+
+
+def answers(documents: Iterable[LabelledDocument]) -> list[str | None]:
+    return [label.entity_id for document in documents for label in document.labels]
+
+
+def some_mentions(world: LabelledWorld, mentions: int) -> list[int]:
+    """Their places among all the world's mentions, always the same ones."""
+    total = count_mentions(world.documents)
+    return sorted(random.Random(0).sample(range(total), min(mentions, total)))
+
+
+def with_only(world: LabelledWorld, places: Iterable[int]) -> list[LabelledDocument]:
+    """The documents that have those mentions, without their others."""
+    wanted, numbers = set(places), count()
+    kept = [replace(d, labels=[x for x in d.labels if next(numbers) in wanted]) for d in world.documents]
+    return [document for document in kept if document.labels]
+
+
+def short_documents(world: LabelledWorld, mentions: int) -> list[LabelledDocument]:
+    return list(single_mentions(with_only(world, some_mentions(world, mentions))))
 
 
 def single_mentions(documents: Iterable[LabelledDocument], context: int = 60) -> Iterator[LabelledDocument]:
