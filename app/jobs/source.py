@@ -28,7 +28,9 @@ class Source:
 
     @property
     def columns(self) -> dict[str, Any] | None:
-        return self.report.columns.model_dump(mode="json") if self.report and self.report.columns else None
+        """How the world's next file is to be read."""
+        columns = self._reading.to_remember if self._reading else None
+        return columns.model_dump(mode="json") if columns else None
 
     def entities(self) -> Iterator[Entity]:
         if self._reading:

@@ -10,7 +10,8 @@ from worldlink.index.document import LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats.archives import sources_in
-from worldlink.index.formats.columns import Columns
+from worldlink.index.formats.column_names import Tier, meaning_of
+from worldlink.index.formats.columns import LIST_ROLES, Columns
 from worldlink.index.formats.detection import ZESHEL_MENTIONS, format_of, reader_for
 from worldlink.index.formats.reader import Reader, naming_the_file
 from worldlink.index.formats.report import SHOWN, ReadReport
@@ -26,7 +27,7 @@ def read_dictionary(
 ) -> "Reading":
     """Prepares to read a file or a folder. `filename` is its name for the user, where `path` is a temporary one.
 
-    `remembered` is the `report.columns` of an earlier reading. It stands in for `columns` if this file has them too.
+    `remembered` is the `to_remember` of an earlier reading. It stands in for `columns` if this file has them too.
     """
     return Reading(path, filename or path.name, columns, remembered)
 
@@ -43,6 +44,18 @@ class Reading:
         self._readers: list[Reader] = []
         self._resources = ExitStack()
 
+    @property
+    def to_remember(self) -> Columns | None:
+        """The columns chosen. A role that this file merely had no column for is left open, as the next may bring one.
+
+        Not the id: labels and stored links name the ids that the entities have now.
+        """
+        chosen, asked = self.report.columns, self._columns or self._remembered or Columns()
+        if chosen is None:
+            return None
+        unfilled = [role for role in (*LIST_ROLES, "url") if not chosen.given(role) and asked.given(role) != []]
+        return chosen.model_copy(update=dict.fromkeys(unfilled))
+
     def entities(self) -> Iterator[Entity]:
         with ExitStack() as on_failure:
             on_failure.push(self._resources)
@@ -52,6 +65,7 @@ class Reading:
                 self.report.entity_count += 1
                 yield entity
             on_failure.pop_all()
+        self._note_unused_id()
 
     def documents(self) -> Iterator[LabelledDocument]:
         with self._resources:
@@ -69,6 +83,13 @@ class Reading:
                 raise
         self.report = ReadReport(notes=["The file lacks a column read last time, so its columns were chosen afresh."])
         return distinct(self._placed(Columns()), self.report)
+
+    def _note_unused_id(self) -> None:
+        if not (self._remembered and self.report.columns and self.report.columns.id == ""):
+            return
+        for name in self.report.available_columns:
+            if (meaning := meaning_of(name)) and meaning[:2] == ("id", Tier.SURE):
+                self.report.note(f"The titles are the ids, as last time. To use {name!r}, give `id` in `columns`.")
 
     def _placed(self, columns: Columns) -> Iterator[Placed]:
         formats = self._formats(sources_in(self._path, self._name, self._resources))
