@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 
@@ -17,7 +18,7 @@ from worldlink.app.schemas.models import AdaptedModel, AdaptRequest, Outcome
 from worldlink.app.settings import Settings
 from worldlink.app.store import models, worlds
 from worldlink.index.errors import UnavailableError
-from worldlink.models.adaptation.folder import MANIFEST, REPORT
+from worldlink.models.adaptation.folder import MANIFEST, REPORT, write_whole
 from worldlink.models.adaptation.report import Point, Report
 from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY
 
@@ -37,24 +38,36 @@ class Order(BaseModel):
     request: AdaptRequest
     worlds: list[Reading]
     """The target, and then the sources."""
+    rival: str
+    """The model in use, which the new one has to beat."""
     began_at: float
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / ORDER).read_bytes())
 
 
 def adapt(attempt: Attempt) -> None:
     job, files = attempt.job, attempt.storage.models
-    readings = [_begin_reading(attempt, world_id) for world_id in (job.world_id, *job.parameters["sources"])]
-    order = Order(request=job.parameters["request"], worlds=readings, began_at=time.time())
     folder = files.workshop(job.id)
     if not (folder / REPORT).exists():
-        _train(attempt, order, folder)
+        write_whole(folder / ORDER, _order(attempt))
+        _train(attempt, folder)
     files.store(folder, [name for name in (MANIFEST, CROSS_ENCODER, MEMORY) if (folder / name).exists()], job.attempt)
-    outcome = _outcome(order.request, Report.model_validate_json((folder / REPORT).read_bytes()))
+    order, report = Order.read(folder), Report.model_validate_json((folder / REPORT).read_bytes())
     with attempt.writing() as (connection, world):
+        outcome = _outcome(order, report, world.model)
         model = models.add(connection, world, job.id, job.attempt, outcome.model_dump(mode="json"))
         if outcome.went_live:
             world = worlds.revise(connection, world, model=model.id)
         result = JobResult(entity_count=world.entity_count, revision=world.revision, model=AdaptedModel.of(model))
         attempt.succeed(connection, result)
+
+
+def _order(attempt: Attempt) -> Order:
+    job = attempt.job
+    readings = [_begin_reading(attempt, world_id) for world_id in (job.world_id, *job.parameters["sources"])]
+    return Order(request=job.parameters["request"], worlds=readings, rival=attempt.world().model, began_at=time.time())
 
 
 def _begin_reading(attempt: Attempt, world_id: str) -> Reading:
@@ -64,9 +77,9 @@ def _begin_reading(attempt: Attempt, world_id: str) -> Reading:
         return Reading(name=world.name, id=world.id, revision=models.begin_reading(connection, attempt.job.id, world))
 
 
-def _train(attempt: Attempt, order: Order, folder: Path) -> None:
+def _train(attempt: Attempt, folder: Path) -> None:
+    order = Order.read(folder)
     seconds = round(order.request.max_seconds)
-    (folder / ORDER).write_text(order.model_dump_json())
     (folder / PROBLEM).unlink(missing_ok=True)
     with _training_process(attempt.storage.settings, folder) as process:
         while process.poll() is None:
@@ -75,7 +88,7 @@ def _train(attempt: Attempt, order: Order, folder: Path) -> None:
                 figures = point.model_dump(exclude={"stage", "seconds"})
                 attempt.report(point.stage, min(round(point.seconds), seconds), seconds, **figures)
             else:
-                attempt.report("preparing", 0, seconds)
+                attempt.report("preparing", min(round(time.time() - order.began_at), seconds), seconds)
             attempt.abandoned.wait(_POLL_SECONDS)
     if (folder / PROBLEM).exists():
         problem = Problem.model_validate_json((folder / PROBLEM).read_bytes())
@@ -96,8 +109,10 @@ def _training_process(settings: Settings, folder: Path) -> Iterator[subprocess.P
         yield process
 
 
-def _outcome(request: AdaptRequest, report: Report) -> Outcome:
-    is_better, reason = report.verdict()
+def _outcome(order: Order, report: Report, in_use: str) -> Outcome:
+    request, (goes_live, reason) = order.request, report.verdict()
     if request.activate != "auto":
-        is_better, reason = request.activate == "always", f"`activate` was `{request.activate}`. {reason}"
-    return Outcome(went_live=is_better, reason=reason, source_worlds=request.source_worlds, report=report)
+        goes_live, reason = request.activate == "always", f"`activate` was `{request.activate}`. {reason}"
+    elif in_use != order.rival:
+        goes_live, reason = False, f"The world's model was changed during the job, and that choice stands. {reason}"
+    return Outcome(went_live=goes_live, reason=reason, source_worlds=request.source_worlds, report=report)

@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from worldlink.app.errors import Problem
-from worldlink.app.jobs.adapting import ORDER, POINT, PROBLEM, Order, Reading
+from worldlink.app.jobs.adapting import POINT, PROBLEM, Order, Reading
 from worldlink.app.logs import configure_logs
 from worldlink.app.settings import Settings
 from worldlink.app.store import documents, worlds
+from worldlink.app.store.blobs import BlobGoneError
 from worldlink.app.store.opening import open_database
 from worldlink.app.worlds.linkers import Linkers
 from worldlink.app.worlds.loaded import LoadedWorlds
 from worldlink.app.worlds.storage import Storage
 from worldlink.app.worlds.switching import again_after_switch
+from worldlink.index.errors import InputError
 from worldlink.models.adaptation.folder import write_whole
+from worldlink.models.linker import Linker
 
 if TYPE_CHECKING:
     from worldlink.models.training.adaptation.material import Material
@@ -35,7 +38,7 @@ def main(folder: Path) -> None:
     settings = Settings.read()
     configure_logs(settings.log_level)
     try:
-        _train(settings, Order.model_validate_json((folder / ORDER).read_bytes()), folder)
+        _train(settings, Order.read(folder), folder)
     except Exception as error:
         problem = Problem.of(error)
         log.warning("training failed", exc_info=problem.status == 500)
@@ -48,8 +51,6 @@ def _train(settings: Settings, order: Order, folder: Path) -> None:
     linker = settings.load_linker()
     storage = Storage(settings, open_database(settings), linker.vectors)
     target, *sources = (_material(storage, reading) for reading in order.worlds)
-    with storage.database.read() as connection:
-        in_use = worlds.get(connection, order.worlds[0].name).model
     adaptation = Adaptation(
         linker,
         target,
@@ -59,7 +60,15 @@ def _train(settings: Settings, order: Order, folder: Path) -> None:
         on_point=lambda point: write_whole(folder / POINT, point),
         spent=time.time() - order.began_at,
     )
-    adaptation.run(rival=Linkers(storage, linker).get(in_use))
+    adaptation.run(_rival(storage, linker, order.rival))
+
+
+def _rival(storage: Storage, base: Linker, model_id: str) -> Linker:
+    """Adapting again is the remedy for a model that no longer fits the weights, so that must not fail on it."""
+    try:
+        return Linkers(storage, base).get(model_id)
+    except (InputError, BlobGoneError):
+        return base
 
 
 @again_after_switch

@@ -5,7 +5,10 @@ import psutil
 import pytest
 
 from labelled_worlds import as_json, shop
+from worldlink.app.jobs import adapting
 from worldlink.app.store import models, worlds
+from worldlink.models.adaptation.folder import MANIFEST, REPORT, AdaptedManifest, write_whole
+from worldlink.models.adaptation.report import Comparison, Report
 
 QUICK = {"max_seconds": 1, "activate": "always"}
 TEXT = {"id": "d", "text": "Mars is red."}
@@ -96,6 +99,42 @@ def test_the_papers_recipe_learns_from_the_worlds_named(start):
     assert len(api.service.linkers) == 1
     api.ok("DELETE", "/worlds/source")
     assert [m["read_deleted_documents"] for m in api.ok("GET", "/worlds/w/models")["models"]] == [False, True]
+
+
+def use_model(api, model_id):
+    with api.service.database.write() as connection:
+        world = worlds.get(connection, "w")
+        models.add(connection, world, model_id, "blob", {})
+        worlds.revise(connection, world, model=model_id)
+
+
+@pytest.mark.slow
+def test_adapting_again_replaces_a_model_that_no_longer_fits_the_weights(api, tmp_path):
+    manifest = AdaptedManifest(base_model="other", base_signature=0, vocabulary="", blends={}, memory_features=None)
+    manifest.save(tmp_path)
+    use_model(api, "old")
+    api.service.storage.models.store(tmp_path, [MANIFEST], "blob")
+    assert api.problem("POST", "/link", json={"world": "w", "text": "Mars"})[1] == "incompatible_model"
+
+    model = api.ok("POST", "/worlds/w/adapt?wait=true", json=QUICK)["result"]["model"]
+    assert reply(api)["model"] == model["id"]
+
+
+@pytest.mark.parametrize(
+    ("activate", "switches", "goes_live"), [("auto", False, True), ("auto", True, False), ("always", True, True)]
+)
+def test_auto_leaves_a_model_that_was_chosen_during_the_job(api, monkeypatch, activate, switches, goes_live):
+    def train(_attempt, folder):
+        better = Comparison(count=100, before=0.5, after=0.9, error=0.01)
+        figures = {"masked_words": None, "labels": better, "drift": None, "curve": []}
+        write_whole(folder / REPORT, Report(recipe="default", chain=[], device="cpu", seconds=1, **figures))
+        if switches:
+            use_model(api, "chosen")
+
+    monkeypatch.setattr(adapting, "_train", train)
+    model = api.ok("POST", "/worlds/w/adapt?wait=true", json={"activate": activate})["result"]["model"]
+    assert model["went_live"] == goes_live
+    assert api.ok("GET", "/worlds/w")["model"] == (model["id"] if goes_live else "chosen")
 
 
 @pytest.mark.parametrize(
