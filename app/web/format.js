@@ -9,8 +9,12 @@ export function percent(share) {
   return `${(share * 100).toFixed(1)}%`;
 }
 
+export function number(count) {
+  return count.toLocaleString("en");
+}
+
 export function counted(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${number(count)} ${count === 1 ? one : many}`;
 }
 
 export function duration(seconds) {

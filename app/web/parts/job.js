@@ -2,11 +2,12 @@
 
 import { Problem, call } from "../api.js";
 import { fill, h } from "../dom.js";
-import { duration } from "../format.js";
+import { duration, number } from "../format.js";
 import { pause } from "../latest.js";
 import { button } from "./forms.js";
 
 const POLL_MILLISECONDS = 300;
+const OUTAGES = ["unreachable", "database_unavailable"];
 
 export function isActive(job) {
   return job.status === "queued" || job.status === "running";
@@ -28,8 +29,7 @@ export async function follow(job, place, signal, onProgress = () => {}) {
       if (job.progress?.total) Object.assign(bar, { max: job.progress.total, value: job.progress.done });
       else bar.removeAttribute("value");
       if (job.progress) onProgress(job.progress);
-      await pause(POLL_MILLISECONDS, signal);
-      job = await call("GET", `jobs/${job.id}`, { signal });
+      job = await poll(job, label, signal);
     }
   } finally {
     label.closest(".progress").remove();
@@ -38,9 +38,22 @@ export async function follow(job, place, signal, onProgress = () => {}) {
   return job.result;
 }
 
+/** A job outlasts a restart of the service, so following it does too. */
+async function poll({ id }, label, signal) {
+  for (;;) {
+    await pause(POLL_MILLISECONDS, signal);
+    try {
+      return await call("GET", `jobs/${id}`, { signal });
+    } catch (error) {
+      if (!OUTAGES.includes(error.code)) throw error;
+      fill(label, "Waiting for the service to answer again");
+    }
+  }
+}
+
 function describe({ kind, progress }) {
   if (!progress) return "Waiting for a worker";
   const { stage, done, total } = progress;
-  const amount = kind === "adapt" ? duration : (count) => count.toLocaleString("en");
+  const amount = kind === "adapt" ? duration : number;
   return `${stage[0].toUpperCase()}${stage.slice(1)} · ${amount(done)}${total ? ` of ${amount(total)}` : ""}`;
 }

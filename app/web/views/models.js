@@ -2,11 +2,12 @@
 
 import { call, worldPath } from "../api.js";
 import { fill, h } from "../dom.js";
-import { duration, moment, percent } from "../format.js";
+import { duration, moment, number, percent } from "../format.js";
 import { showNotice } from "../notices.js";
 import { curves } from "../parts/curves.js";
 import { button, confirmDeletion, field, form, submitButton } from "../parts/forms.js";
 import { follow, isActive } from "../parts/job.js";
+import { liveCurves } from "../parts/live-curves.js";
 
 const ACTIVATION = { auto: "if it measures better", always: "in any case", never: "only when I switch" };
 const ABOUT = "Trains a model on this world's dictionary, documents and labels. Linking goes on meanwhile.";
@@ -24,27 +25,26 @@ export function modelsView(world, signal) {
   }
 
   async function watch(job) {
-    const points = [];
-    function plot({ done, ...point }) {
-      if (point.loss === undefined || point.loss === points.at(-1)?.loss) return;
-      points.push({ seconds: done, ...point });
-      fill(live, curves(points));
-    }
     starter.hidden = true;
     try {
-      const result = await follow(job, status, signal, plot);
+      const result = await follow(job, status, signal, liveCurves(job, live));
       if (result) showNotice(`The new model is ${result.model.went_live ? "in use" : "kept, but not in use"}.`);
     } finally {
       starter.hidden = false;
       fill(live);
     }
-    await load();
+    await resume();
   }
 
+  /** Watches the adaptation whose turn it is, or else says why the latest failed. */
   async function resume() {
+    // The jobs first: one that ends between the two calls is then watched to its end, and not missing from both.
     const { jobs } = await call("GET", "jobs", { query: { world: world.name }, signal });
-    const job = jobs.findLast((one) => one.kind === "adapt" && isActive(one));
-    if (job) await watch(job);
+    await load();
+    const adaptations = jobs.filter((job) => job.kind === "adapt");
+    const [active, error] = [adaptations.findLast(isActive), adaptations[0]?.error];
+    if (active) await watch(active);
+    else if (error) fill(status, h("p", { class: "problem" }, `The last adaptation failed. ${error.detail}`));
   }
 
   async function load() {
@@ -70,7 +70,7 @@ export function modelsView(world, signal) {
     await load();
   }
 
-  load().then(resume);
+  resume();
   const heading = h("div", null, h("h2", null, `Adapt to ${world.name}`), h("p", { class: "muted" }, ABOUT));
   const adapting = h("section", { class: "card stack" }, heading, starter, status, live);
   return h("div", { class: "stack column" }, adapting, list);
@@ -81,11 +81,11 @@ function modelCard(title, actions, content) {
   return h("section", { class: "card stack", "aria-label": title }, header, content);
 }
 
-function outcome({ reason, report, read_deleted_documents }) {
-  const change = (comparison) => comparison && `${percent(comparison.before)} → ${percent(comparison.after)}`;
+function outcome({ id, reason, report, read_deleted_documents }) {
+  const change = ({ before, after, count }) => `${percent(before)} → ${percent(after)} of ${number(count)}`;
   const figures = [
-    ["Held-out labels", change(report.labels)],
-    ["Masked words", change(report.masked_words)],
+    ["Held-out labels", report.labels && change(report.labels)],
+    ["Masked words", report.masked_words && change(report.masked_words)],
     ["Drift of the ranking", report.drift !== null && percent(report.drift)],
     ["Trained for", `${duration(report.seconds)} on ${report.device}`],
   ];
@@ -95,5 +95,6 @@ function outcome({ reason, report, read_deleted_documents }) {
     read_deleted_documents && h("p", { class: "problem" }, "It learned from text that has since been deleted."),
     h("dl", { class: "figures" }, figures.map(figure)),
     curves(report.curve),
+    h("small", null, `Id ${id}`),
   ];
 }

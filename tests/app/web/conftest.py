@@ -1,12 +1,9 @@
 """The page in Chromium, against a service in this process."""
 
 import shutil
-import socket
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from servers.fixtures import missing
@@ -24,19 +21,6 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
-@contextmanager
-def served(app):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
 @pytest.fixture
 def visit(browser, start):
     """Opens a replica's page. A script's error, a breach of the policy or a call to another site fails the test."""
@@ -44,7 +28,7 @@ def visit(browser, start):
     with ExitStack() as stack:
 
         def visit(replica, path="/", **options):
-            origin = stack.enter_context(served(replica.app))
+            origin = stack.enter_context(replica.listening())
             page = stack.enter_context(browser.new_context(base_url=origin, **options)).new_page()
             page.set_default_timeout(PATIENCE_MILLISECONDS)
             page.on("pageerror", lambda error: faults.append(error))

@@ -4,6 +4,9 @@ import math
 import pytest
 from playwright.sync_api import expect
 
+from worldlink.app.errors import Problem, StatusError
+from worldlink.app.store import jobs
+
 pytestmark = pytest.mark.slow
 
 TEXT = "😀 We saw Jupiter and Mercury, and then a shiny nugget."
@@ -161,6 +164,69 @@ def test_an_adaptation_is_watched_and_its_model_used_and_deleted(start, visit, e
     press(page.get_by_role("dialog"), "Delete")
     expect(page.get_by_role("region", name="Base model")).to_contain_text("In use")
     assert api.ok("GET", "/worlds/w/models") == {"model": "base", "models": []}
+
+
+class IdleAdaptations:
+    """Jobs that no worker takes, so that a test says how they go."""
+
+    def __init__(self, api):
+        self.api, self.database = api, api.service.database
+
+    def submit(self):
+        job_id = self.api.ok("POST", "/worlds/w/adapt")["id"]
+        with self.database.read() as connection:
+            return jobs.get(connection, job_id)
+
+    def report(self, job, done, loss):
+        with self.database.write() as connection:
+            jobs.renew(connection, job, 60, {"stage": "training", "done": done, "total": 600, "loss": loss})
+
+    def fail(self, job, detail):
+        with self.database.write() as connection:
+            jobs.end(connection, job, "failed", error=Problem.of(StatusError(500, "failed", detail)).model_dump())
+
+
+@pytest.fixture
+def idle(start):
+    api = start(worker=False)
+    with api.worker():
+        api.onboard()
+    return IdleAdaptations(api)
+
+
+def test_the_live_chart_outlasts_a_reload_and_an_outage(idle, visit):
+    job, page = idle.submit(), visit(idle.api, "/#/worlds/w/models")
+    line = page.locator("polyline")
+    for done, loss in [(1, 5), (2, 4), (3, 3)]:
+        idle.report(job, done, loss)
+        expect(page.get_by_role("img", name=f"Loss: {loss}.00")).to_be_visible()
+    drawn = line.get_attribute("points")
+    page.reload()
+    assert line.get_attribute("points") == drawn
+
+    page.route("**/jobs/*", lambda route: route.abort())
+    expect(page.get_by_text("Waiting for the service")).to_be_visible()
+    idle.report(job, 4, 2)
+    page.unroute_all()
+    expect(page.get_by_role("img", name="Loss: 2.00")).to_be_visible()
+    assert len(line.get_attribute("points").split()) == 4
+
+
+def test_the_next_adaptation_is_watched_and_a_failure_is_shown_later(idle, visit):
+    first, second = idle.submit(), idle.submit()
+    idle.report(first, 1, 5)
+    idle.report(second, 2, 4)
+    page = visit(idle.api, "/#/worlds/w/models")
+    expect(page.get_by_role("img", name="Loss: 5.00")).to_be_visible()
+    press(page, "Cancel")
+    expect(page.get_by_role("img", name="Loss: 4.00")).to_be_visible()
+    assert len(page.locator("polyline").get_attribute("points").split()) == 1
+
+    open_view(page, "World")
+    expect(page.get_by_role("button", name="Export")).to_be_visible()
+    idle.fail(second, "Check the memory.")
+    open_view(page, "Models")
+    expect(page.locator(".problem")).to_have_text("The last adaptation failed. Check the memory.")
 
 
 def test_a_world_is_exported_and_deleted(api, visit):
