@@ -1,6 +1,6 @@
 """What adaptation gains on mentions that it never saw, beside what its own report said.
 
-    python benchmarks/adaptation.py WORLD_DIR... --out DIR [--seconds 600] [--labels] [--unanchored RATE]
+    python benchmarks/adaptation.py WORLD_DIR... --out DIR [--seconds 600] [--labels] [--passes 2] [--unanchored RATE]
 
 `--unanchored` lets masked-word training loose at that learning rate, to show what the regression check catches.
 """
@@ -26,8 +26,10 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--labels", action="store_true", help="give it labelled.jsonl")
+    parser.add_argument("--passes", type=int, default=run.CHAIN_PASSES, help="over the world's text, at most")
     parser.add_argument("--unanchored", type=float, metavar="RATE")
     options = parser.parse_args()
+    run.CHAIN_PASSES = options.passes
     if options.unanchored:
         run.ANCHOR_WEIGHT, run.CHAIN_RATE = 0, options.unanchored
     linker = Settings.read().load_linker()

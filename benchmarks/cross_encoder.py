@@ -7,11 +7,11 @@ import argparse
 import time
 from pathlib import Path
 
-import peers
 import platformdirs
 import torch
 from sentence_transformers import CrossEncoder
 
+import peers
 from worldlink.index.dictionary import Dictionary
 from worldlink.models.cross_encoder.loading import choose_device
 from worldlink.models.labelled_world import LabelledWorld

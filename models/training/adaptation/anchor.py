@@ -22,6 +22,7 @@ from worldlink.models.training.cross_encoder import Reader
 from worldlink.models.training.examples import make_examples
 
 _RIVALS, _HELD_OUT = 4, 5
+_PULLS, _KEPT_OF_A_PULL = 3, 0.7
 _PASSAGE_CHARACTERS = 600
 _WORDS = re.compile(r"\w{3,}(?: \w{3,}){0,2}")
 
@@ -34,6 +35,7 @@ class Anchor:
         self._rows = order[np.minimum(starts[:-1, None] + np.arange(_RIVALS), starts[1:, None] - 1)]
         self._held_out = max(1, len(self._rows) // _HELD_OUT)
         self._scores = torch.from_numpy(reader.read(self._rows.ravel(), SHORT)).view(-1, _RIVALS)
+        self._origins = {p: p.detach().clone() for p in reader.network.parameters() if p.requires_grad}
 
     @classmethod
     def of(cls, network: FullTransformer, model: Model, world: Material, mentions: int) -> "Anchor | None":
@@ -45,6 +47,14 @@ class Anchor:
         drawn = chance.integers(min(self._held_out, len(self._rows) - 1), len(self._rows), mentions)
         scores = self._reader.scores(self._rows[drawn].ravel(), SHORT)
         return functional.mse_loss(scores, self._scores[drawn].ravel().to(scores.device))
+
+    def pull_back(self, most_drift: float) -> None:
+        """Moves the weights towards where they began, a few times at most, while they have drifted too far."""
+        for _ in range(_PULLS):
+            if self.drift() <= most_drift:
+                return
+            for parameter, origin in self._origins.items():
+                parameter.data.lerp_(origin, 1 - _KEPT_OF_A_PULL)
 
     def drift(self) -> float:
         """The total variation between the probabilities then and now, with "none" at score 0."""

@@ -16,7 +16,7 @@ from worldlink.index.document import LabelledDocument
 from worldlink.index.errors import InputError
 from worldlink.models.adaptation.folder import REPORT, AdaptedManifest, write_whole
 from worldlink.models.adaptation.recipe import Recipe
-from worldlink.models.adaptation.report import ENOUGH_LABELS, Comparison, Point, Report
+from worldlink.models.adaptation.report import ENOUGH_LABELS, MAX_DRIFT, Comparison, Point, Report
 from worldlink.models.cross_encoder.loading import signature
 from worldlink.models.linker import Linker, World
 from worldlink.models.memory import LabelMemory
@@ -146,6 +146,8 @@ class Adaptation:
             steps = CHAIN_PASSES * sum(map(len, corpora)) // batch
             schedule = stage(f"masked words: {name}", CHAIN_SHARE / len(chain), steps, CHAIN_RATE)
             optimise(words, partial(loss_of, corpora), schedule)
+        if anchor and ANCHOR_WEIGHT:
+            anchor.pull_back(MAX_DRIFT)
         return Comparison.of(before, words.test(target.held_out))
 
     def _learn_from_labels(self, training: list[LabelledDocument], calibrating: list[LabelledDocument]) -> None:

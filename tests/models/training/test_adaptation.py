@@ -68,13 +68,20 @@ def test_masked_words_can_be_overfitted(tiny_model, example):
     assert before < 0.2 < 0.6 < words.test(rows.repeat(8, 0)).mean()
 
 
-def test_drift_shows_a_damaged_encoder(linker, example):
+def test_drift_shows_a_damaged_encoder_and_only_that_is_pulled_back(linker, example):
     network = FullTransformer(linker.model.base, changes=linker.model.changes)
     anchor = Anchor.of(network, linker.model, Material.of(example, linker.vectors), 20)
+    origin = network.markers.detach().clone()
     assert anchor.drift() < 0.02
     with torch.no_grad():
         network.markers.normal_(generator=torch.Generator().manual_seed(0))
-    assert anchor.drift() > 0.1
+    damaged, drift = network.markers.detach().clone(), anchor.drift()
+    assert drift > 0.1
+
+    anchor.pull_back(drift + 0.01)
+    assert torch.equal(network.markers, damaged)
+    anchor.pull_back(drift - 0.01)
+    assert (network.markers - origin).norm() < 0.71 * (damaged - origin).norm()
 
 
 @pytest.mark.slow
