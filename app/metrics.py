@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from worldlink.app.schemas.jobs import ACTIVE
 from worldlink.app.store import jobs
 from worldlink.app.store.database import Database
 from worldlink.index.errors import UnavailableError
@@ -46,7 +47,7 @@ class JobCollector(Collector):
         self._database = database
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        counts = {(kind, status): 0 for kind in jobs.LANES for status in jobs.ACTIVE}
+        counts = {(kind, status): 0 for kind in jobs.LANES for status in ACTIVE}
         try:
             with self._database.read() as connection:
                 counts.update(jobs.census(connection))

@@ -1,5 +1,6 @@
 """Starts and stops the serving process."""
 
+import gc
 import logging
 import signal
 import sys
@@ -17,6 +18,7 @@ from worldlink.app.errors import StatusError
 from worldlink.app.jobs.process import supervised_worker
 from worldlink.app.logs import configure_logs
 from worldlink.app.metrics import Metrics
+from worldlink.app.schemas.jobs import ACTIVE
 from worldlink.app.service import Service
 from worldlink.app.settings import Settings
 from worldlink.app.store import jobs
@@ -53,8 +55,11 @@ def run_server(settings: Settings, *, example: Path | None, with_worker: bool) -
         if example and with_worker:
             _await_example(database)
         stack.enter_context(service.running())
+        app = create_app(service)
+        gc.collect()
+        gc.freeze()  # What is left stays to the end, so no request should wait while it is searched for garbage.
         uvicorn.run(
-            create_app(service),
+            app,
             host=settings.host,
             port=settings.port,
             log_config=None,
@@ -75,6 +80,6 @@ def _await_example(database: Database) -> None:
     while time.monotonic() < deadline:
         with database.read() as connection:
             found, _ = jobs.page(connection, offset=0, limit=1, world=EXAMPLE, kind="onboard")
-        if not found or found[0].status not in jobs.ACTIVE:
+        if not found or found[0].status not in ACTIVE:
             return
         time.sleep(0.05)

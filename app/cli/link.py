@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from worldlink.app.batch.formats import InputFormat, OutputFormat
+from worldlink.app.cli.imports import lasting_imports
 
 SOME_ROWS_SET_ASIDE = 3
 
@@ -53,10 +54,11 @@ def link(
     ] = None,
 ) -> None:
     """Link text, JSON Lines or a table's column to a dictionary. Writes JSON Lines or CSV."""
-    from worldlink.app.batch.command import Command
-    from worldlink.app.batch.options import checked_options, column_options
-    from worldlink.app.schemas.link import LinkOptions
-    from worldlink.index.formats import Columns
+    with lasting_imports():
+        from worldlink.app.batch.command import Command
+        from worldlink.app.batch.options import checked_options, column_options
+        from worldlink.app.schemas.link import LinkOptions
+        from worldlink.index.formats import Columns
 
     command = Command(
         dictionary=dictionary,

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from worldlink.app.cli.imports import lasting_imports
+
 DataFolder = Annotated[Path | None, typer.Option(help="The data folder.", show_default="./data", file_okay=False)]
 
 
@@ -21,7 +23,8 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Start a worker for jobs. Without, run `worldlink worker`.")] = True,
 ) -> None:
     """Run the service."""
-    from worldlink.app.server import run_server
-    from worldlink.app.settings import Settings
+    with lasting_imports():
+        from worldlink.app.server import run_server
+        from worldlink.app.settings import Settings
 
     run_server(Settings.read(host=host, port=port, data=data), example=example, with_worker=worker)

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from worldlink.app.cli.imports import lasting_imports
 from worldlink.app.cli.serve import DataFolder
 
 
@@ -21,12 +22,13 @@ def worker(data: DataFolder = None, supervised: Annotated[bool, typer.Option(hid
     if supervised:
         threading.Thread(target=_stop_with_parent, args=(stop,), daemon=True).start()
 
-    from worldlink.app.jobs.worker import Worker
-    from worldlink.app.logs import configure_logs
-    from worldlink.app.settings import Settings
-    from worldlink.app.store.opening import open_database
-    from worldlink.app.worlds.storage import Storage
-    from worldlink.models.weights_folder import load_vectors
+    with lasting_imports():
+        from worldlink.app.jobs.worker import Worker
+        from worldlink.app.logs import configure_logs
+        from worldlink.app.settings import Settings
+        from worldlink.app.store.opening import open_database
+        from worldlink.app.worlds.storage import Storage
+        from worldlink.models.weights_folder import load_vectors
 
     settings = Settings.read(data=data)
     configure_logs(settings.log_level)

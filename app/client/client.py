@@ -7,10 +7,9 @@ from worldlink.app.client.connection import Connection, segment
 from worldlink.app.client.jobs import get_job, wait_for
 from worldlink.app.client.world import RemoteWorld
 from worldlink.app.library.arguments import ColumnsLike, DictionaryLike
-from worldlink.app.schemas.jobs import Job, JobPage
+from worldlink.app.schemas.jobs import Job, JobPage, Status
 from worldlink.app.schemas.worlds import WorldInfo, WorldList
 from worldlink.app.settings import Settings, reveal
-from worldlink.app.store.jobs import Status
 
 
 class Client:

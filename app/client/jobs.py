@@ -6,8 +6,7 @@ from tqdm.auto import tqdm
 
 from worldlink.app.client.connection import Connection, as_error, segment
 from worldlink.app.errors import StatusError
-from worldlink.app.schemas.jobs import Job
-from worldlink.app.store.jobs import ACTIVE
+from worldlink.app.schemas.jobs import ACTIVE, Job
 
 FIRST_POLL_SECONDS, LAST_POLL_SECONDS = 0.05, 1.0
 

@@ -28,8 +28,7 @@ from worldlink.app.linking.documents import Json
 from worldlink.app.schemas.jobs import Job
 from worldlink.app.schemas.link import LinkOptions
 from worldlink.app.schemas.models import ModelList
-from worldlink.app.schemas.worlds import DocumentPage, DocumentsStored, EntityPage, StoredDocument, WorldInfo
-from worldlink.app.store.worlds import NAME
+from worldlink.app.schemas.worlds import NAME, DocumentPage, DocumentsStored, EntityPage, StoredDocument, WorldInfo
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.models.adaptation.recipe import RecipeName, Stage

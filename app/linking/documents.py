@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from worldlink.app.linking.spans import Spans
 from worldlink.app.schemas.link import BatchDocument, DocumentToLink, LinkOptions, LinkRequest
 from worldlink.app.schemas.spans import OffsetUnit
 from worldlink.index.document import Document, Mention
-from worldlink.models.linker import Link
+
+if TYPE_CHECKING:  # The client checks documents too, and has no use for the pipeline.
+    from worldlink.models.linker import Link
 
 Json = dict[str, Any]
 
@@ -25,7 +27,7 @@ def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, pl
     return Document(sent.text, mentions)
 
 
-def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence[Link], unit: OffsetUnit) -> list[Json]:
+def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence["Link"], unit: OffsetUnit) -> list[Json]:
     """Mentions that were sent keep their offsets. Those that were found get theirs in `unit`."""
     if sent.mentions is None:
         spans = Spans(document.text, unit)

@@ -1,14 +1,17 @@
 """Jobs and their results."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from worldlink.app.errors import Problem
 from worldlink.app.schemas.models import AdaptedModel
-from worldlink.app.store.jobs import Kind, Status
 from worldlink.index.formats import ReadReport
+
+Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
+Kind = Literal["onboard", "replace", "merge", "reindex", "dry_run", "adapt"]
+ACTIVE = ("queued", "running")
 
 _Figure = Annotated[float | None, Field(exclude_if=lambda value: value is None)]
 

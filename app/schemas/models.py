@@ -1,14 +1,16 @@
 """Adapting to a world, and the models that come of it."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from worldlink.app.schemas.worlds import Name
-from worldlink.app.store.models import ModelRow
 from worldlink.models.adaptation.recipe import CHAINS, DEFAULT_SECONDS, Recipe, RecipeName, Stage
 from worldlink.models.adaptation.report import Report
+
+if TYPE_CHECKING:
+    from worldlink.app.store.models import ModelRow
 
 _WEEK = 7 * 24 * 3600
 
@@ -43,7 +45,7 @@ class AdaptedModel(Outcome):
     read_deleted_documents: bool = Field(description="It learned from text that has since been deleted.")
 
     @classmethod
-    def of(cls, row: ModelRow) -> Self:
+    def of(cls, row: "ModelRow") -> Self:
         own = {"id": row.id, "created_at": row.created_at, "read_deleted_documents": row.read_deleted_documents}
         return cls.model_validate(row.outcome | own)
 

@@ -1,5 +1,6 @@
 """Worlds, their entities and their documents."""
 
+import re
 from dataclasses import asdict
 from datetime import datetime
 from operator import not_
@@ -11,7 +12,6 @@ from pydantic_core import PydanticCustomError
 from worldlink.app import limits
 from worldlink.app.errors import quoted
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
-from worldlink.app.store.worlds import NAME
 from worldlink.index.document import LabelledDocument
 from worldlink.index.entity import Entity
 from worldlink.index.formats import Columns
@@ -21,6 +21,7 @@ _ENTITIES: list[Any] = [
     {"id": "Q3", "title": "Mercury (planet)", "description": "The planet nearest to the Sun."},
 ]
 _DOCUMENT: dict[str, Any] = {"text": "Hg is toxic.", "mentions": [{"start": 0, "end": 2, "entity_id": "Q17"}]}
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 Name = Annotated[str, Field(pattern=f"^{NAME.pattern}$", examples=["elements"])]
 # A misspelt field would otherwise be lost without a word.
 SentEntity = Annotated[Entity, BeforeValidator(lambda fields: Entity.model_validate(fields, extra="forbid"))]

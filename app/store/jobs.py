@@ -6,17 +6,15 @@ that has lost a job, to a cancellation or to another worker, can change nothing.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, select, update
 
 from worldlink.app.errors import StatusError, quoted
+from worldlink.app.schemas.jobs import ACTIVE, Kind, Status
 from worldlink.app.store import blobs, worlds
 from worldlink.app.store.tables import Now, jobs, new_id
 from worldlink.app.store.worlds import WorldRow
-
-Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
-Kind = Literal["onboard", "replace", "merge", "reindex", "dry_run", "adapt"]
 
 # In a lane, one world's jobs run one at a time, in order. Lanes have their own threads and never wait for each other.
 LANES: Mapping[Kind, str] = {
@@ -27,7 +25,6 @@ LANES: Mapping[Kind, str] = {
     "dry_run": "preview",
     "adapt": "training",
 }
-ACTIVE = ("queued", "running")
 IS_ACTIVE = jobs.c.status.in_(ACTIVE)
 _IRREVOCABLE = "irrevocable"
 

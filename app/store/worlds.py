@@ -1,16 +1,15 @@
 """A world's row: its name, its current generation and its revision."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, exc, insert, select, update
 
 from worldlink.app.errors import StatusError, quoted
+from worldlink.app.schemas.worlds import NAME
 from worldlink.app.store.tables import Now, new_id, worlds
 
 BASE_MODEL = "base"
-NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
 @dataclass(frozen=True, slots=True)

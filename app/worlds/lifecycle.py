@@ -6,10 +6,12 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from worldlink.app.errors import StatusError, quoted
+from worldlink.app.schemas.jobs import Kind
+from worldlink.app.schemas.worlds import NAME
 from worldlink.app.settings import Settings
 from worldlink.app.store import blobs, documents, jobs, models, worlds
 from worldlink.app.store.database import Database
-from worldlink.app.store.jobs import JobRow, Kind
+from worldlink.app.store.jobs import JobRow
 from worldlink.app.store.tables import new_id
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.editing import read_contents
@@ -66,7 +68,7 @@ def submit_dictionary(
 
 
 def _check_new_name(connection: Connection, name: str) -> None:
-    if not worlds.NAME.fullmatch(name):
+    if not NAME.fullmatch(name):
         raise InputError(
             "invalid_name",
             f"{quoted(name)} cannot name a world. Send a `name` of 1 to 63 lower-case letters, digits, - and _, "

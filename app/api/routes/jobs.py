@@ -9,11 +9,11 @@ from starlette.concurrency import run_in_threadpool
 from worldlink.app.api.problems import problem_response
 from worldlink.app.api.routing import Paging, TheService, router
 from worldlink.app.errors import Problem, StatusError
-from worldlink.app.schemas.jobs import Job, JobPage
+from worldlink.app.schemas.jobs import ACTIVE, Job, JobPage, Status
 from worldlink.app.schemas.worlds import Name
 from worldlink.app.service import Service
 from worldlink.app.store import jobs
-from worldlink.app.store.jobs import JobRow, Status
+from worldlink.app.store.jobs import JobRow
 
 writing = router("Jobs", "write")
 ROUTERS = (writing,)
@@ -32,7 +32,7 @@ async def job_response(request: Request, service: Service, started: JobRow, wait
     """The job goes on if its client stops waiting."""
     job = Job.model_validate(started)
     headers = {"Location": f"{request.scope.get('root_path', '')}/jobs/{job.id}"}
-    while wait and job.status in jobs.ACTIVE and not await request.is_disconnected():
+    while wait and job.status in ACTIVE and not await request.is_disconnected():
         await asyncio.sleep(_POLL_SECONDS)
         job = await run_in_threadpool(get_job, job.id, service)
     if job.status == "canceled":
