@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 import re
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import SecretStr
@@ -22,6 +23,7 @@ def has_keys(settings: Settings) -> bool:
     return settings.api_key is not None or settings.read_key is not None
 
 
+@lru_cache
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -1,12 +1,12 @@
 """Around every request: its id, the check of its site, its errors, its line in the log and its metrics."""
 
 import logging
+import os
 import re
 import time
-import uuid
 from http import HTTPMethod
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from worldlink.app.api.access import check_site
@@ -18,6 +18,7 @@ from worldlink.app.service import Service
 log = logging.getLogger(__name__)
 
 _USABLE_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+_NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
 
 class RequestMiddleware:
@@ -30,13 +31,13 @@ class RequestMiddleware:
             return await self._app(scope, receive, send)
         headers, start, status, code = Headers(scope=scope), time.perf_counter(), 0, None
         given = headers.get("x-request-id", "")
-        request_id.set(this_id := given if _USABLE_ID.fullmatch(given) else uuid.uuid4().hex)
+        request_id.set(this_id := given if _USABLE_ID.fullmatch(given) else os.urandom(16).hex())
 
         async def send_marked(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update({"X-Request-ID": this_id, "X-Content-Type-Options": "nosniff"})
+                message["headers"] = [*message.get("headers", ()), (b"x-request-id", this_id.encode()), _NO_SNIFFING]
             await send(message)
 
         try:

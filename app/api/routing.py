@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.convertors import PathConvertor, register_url_convertor
 
@@ -22,6 +23,8 @@ class _AnyId(PathConvertor):
 
 register_url_convertor("id", _AnyId())
 
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
 _KEYS: dict[Access, list[str]] = {
     "open": [],
     "reconcile": ["apiKey", "readKey", "token"],
@@ -35,8 +38,8 @@ class GuardedRoute(APIRoute):
 
     access: ClassVar[Access]
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handler = super().get_route_handler()
+    def get_route_handler(self) -> Handler:
+        handler = self._handler()
 
         async def guarded(request: Request) -> Response:
             check_key(request.app.state.service.settings, request, self.access)
@@ -50,6 +53,9 @@ class GuardedRoute(APIRoute):
 
         return guarded
 
+    def _handler(self) -> Handler:
+        return super().get_route_handler()
+
     def _check_options(self, request: Request) -> None:
         """A misspelt `dry_run` must not make the change for real. Ignoring `wait` or `force` does no harm."""
         known = [parameter.alias for parameter in self.dependant.query_params]
@@ -59,8 +65,29 @@ class GuardedRoute(APIRoute):
             raise InputError("invalid_request", detail)
 
 
-def router(tag: str, needs: Access) -> APIRouter:
-    class Route(GuardedRoute):
+class DirectRoute(GuardedRoute):
+    """For an endpoint that takes `body`, `request` and `service`, and returns a `Response`.
+
+    FastAPI's general way to find an endpoint's arguments is a good part of a short request's time.
+    """
+
+    def _handler(self) -> Handler:
+        general = super()._handler()
+        (field,) = self.dependant.body_params
+
+        async def direct(request: Request) -> Response:
+            if (sent := await request.json()) is None:  # FastAPI has its own words for a missing body.
+                return await general(request)
+            body, faults = field.validate(sent, loc=("body",))
+            if faults:
+                raise RequestValidationError(faults)
+            return await self.endpoint(body=body, request=request, service=request.app.state.service)
+
+        return direct
+
+
+def router(tag: str, needs: Access, kind: type[GuardedRoute] = GuardedRoute) -> APIRouter:
+    class Route(kind):  # type: ignore[valid-type, misc]
         access = needs
 
         def __init__(self, *arguments: Any, openapi_extra: dict[str, Any] | None = None, **options: Any) -> None:

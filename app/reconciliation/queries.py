@@ -1,6 +1,6 @@
 """Answers a batch of queries as POST /link/batch does: a cell is a mention, and the rest of its row is its context."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pydantic import ValidationError
 
@@ -26,11 +26,10 @@ def reconcile(service: Service, name: str, sent: str, turn: Turn) -> dict[str, R
     documents = [_as_document(query) for query in queries.values()]
     top_k = max(map(_wanted, queries.values()), default=1)
     request = BatchRequest.model_validate({"world": name, "documents": documents, "top_k": top_k})
-    answers, dictionary = answer_batch(service, request, turn)["documents"], dictionary_of(service, name)
-    return {
-        key: Result(result=_matches(query, answer["mentions"], dictionary))
-        for (key, query), answer in zip(queries.items(), answers, strict=True)
-    }
+    answers = answer_batch(service, request, turn)["documents"]
+    candidates = {key: _candidates(queries[key], answer) for key, answer in zip(queries, answers, strict=True)}
+    entities = _entities(dictionary_of(service, name), {c["id"] for own in candidates.values() for c in own})
+    return {key: Result(result=_matches(queries[key], own, entities)) for key, own in candidates.items()}
 
 
 def _parsed(sent: str) -> Mapping[str, Query]:
@@ -52,12 +51,22 @@ def _wanted(query: Query) -> int:
     return limits.CANDIDATES if query.type_strict == "all" else min(query.limit or _DEFAULT_LIMIT, limits.CANDIDATES)
 
 
-def _matches(query: Query, mentions: list[Json], dictionary: Dictionary) -> list[Match]:
-    candidates = [candidate for mention in mentions for candidate in mention["candidates"]][: _wanted(query)]
+def _candidates(query: Query, answer: Json) -> list[Json]:
+    return [candidate for mention in answer["mentions"] for candidate in mention["candidates"]][: _wanted(query)]
+
+
+def _entities(dictionary: Dictionary, ids: Iterable[str]) -> dict[str, Entity]:
+    """All in one look-up. One that was deleted since it was linked is left out."""
+    located = dictionary.locate(dictionary.numbers(ids))
+    found = (segment.snapshot.entity(row) for segment, _, rows in located for row in rows.tolist())
+    return {entity.id: entity for entity in found}
+
+
+def _matches(query: Query, candidates: list[Json], entities: Mapping[str, Entity]) -> list[Match]:
     matches = [
         _match(entity, candidate["confidence"])
         for candidate in candidates
-        if (entity := dictionary.get(candidate["id"])) and (query.type_strict != "all" or _has_all(entity, query.type))
+        if (entity := entities.get(candidate["id"])) and (query.type_strict != "all" or _has_all(entity, query.type))
     ]
     return matches[: query.limit or _DEFAULT_LIMIT]
 

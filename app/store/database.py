@@ -1,12 +1,13 @@
 """Transactions, and what the database's failures mean to a user."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
+from sqlalchemy import URL, Connection, Engine, PoolProxiedConnection, create_engine, event, exc, make_url, select
 
 from worldlink.app.errors import DiskFullError
 from worldlink.app.settings import Settings, reveal
@@ -27,6 +28,22 @@ class Database:
             from worldlink.app.store.postgresql import postgresql_engine
 
             self.engine = postgresql_engine(url, settings.database_timeout, **_POOL)
+        self._watcher: PoolProxiedConnection | None = None
+        self._is_watched, self._watcher_lock = self.is_sqlite, threading.Lock()
+
+    def version(self) -> int | None:
+        """Differs after a commit by any process, at a tenth of a query's cost. None where only a query can tell."""
+        with self._watcher_lock, suppress(sqlite3.Error, exc.SQLAlchemyError):  # The query then explains the failure.
+            if not self._is_watched:
+                return None
+            if self._watcher is None:
+                # SQLite's number is one connection's own, and leaves out that connection's commits.
+                self._watcher = self.engine.raw_connection()
+                self._watcher.detach()
+            cursor = self._watcher.cursor()
+            cursor.execute("PRAGMA data_version")
+            return cursor.fetchall()[0][0]
+        return None
 
     def read(self) -> AbstractContextManager[Connection]:
         """For statements that need not agree with each other."""
@@ -51,6 +68,10 @@ class Database:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
+        with self._watcher_lock:
+            if self._watcher:
+                self._watcher.close()
+            self._watcher, self._is_watched = None, False  # A new connection's numbers would repeat the old one's.
         self.engine.dispose()
 
     @contextmanager

@@ -1,6 +1,7 @@
 """The worlds that this process holds open, each following the store's logs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from worldlink.app.store import documents, entities, worlds
 from worldlink.app.store.blobs import BlobGoneError
@@ -29,14 +30,15 @@ class LoadedWorlds:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._slots: Slots[LoadedWorld] = Slots(storage.settings.loaded_worlds)
+        self._row_at = lru_cache(storage.settings.loaded_worlds)(lambda name, _version: self._row(name))
 
     def __len__(self) -> int:
         return len(self._slots)
 
     def current(self, name: str) -> LoadedWorld:
-        """Has every change acknowledged before the call. When there is none to fetch, it costs one query."""
-        with self._storage.database.read() as connection:
-            row = worlds.get(connection, name)
+        """Has every change acknowledged before the call. When there is none to fetch, it costs one query at most."""
+        version = self._storage.database.version()
+        row = self._row(name) if version is None else self._row_at(name, version)
         slot = self._slots.use(row.id)
         if loaded := _as_of(slot.value, row):
             return loaded
@@ -48,6 +50,10 @@ class LoadedWorlds:
         with self._storage.database.read() as connection:
             alive = {row.id for row in worlds.ready(connection)}
         self._slots.keep_only(alive)
+
+    def _row(self, name: str) -> WorldRow:
+        with self._storage.database.read() as connection:
+            return worlds.get(connection, name)
 
     def _catch_up(self, old: LoadedWorld | None, seen: WorldRow) -> LoadedWorld:
         if old and old.row.generation == seen.generation:

@@ -7,14 +7,14 @@ import orjson
 from fastapi import Request, Response
 
 from worldlink.app.api.bodies import disconnection
-from worldlink.app.api.routing import TheService, router
+from worldlink.app.api.routing import DirectRoute, TheService, router
 from worldlink.app.linking.answering import answer_batch, answer_one
 from worldlink.app.linking.documents import Json
 from worldlink.app.linking.queue import Turn
 from worldlink.app.schemas.link import BatchReply, BatchRequest, LinkReply, LinkRequest
 from worldlink.app.service import Service
 
-reading = router("Linking", "read")
+reading = router("Linking", "read", DirectRoute)
 ROUTERS = (reading,)
 
 
