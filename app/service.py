@@ -10,6 +10,7 @@ from worldlink.app.schedule import repeat
 from worldlink.app.worlds.linkers import Linkers
 from worldlink.app.worlds.loaded import LoadedWorlds
 from worldlink.app.worlds.storage import Storage
+from worldlink.models.cross_encoder.loading import cores
 from worldlink.models.linker import Linker
 
 _TIDY_SECONDS = 60
@@ -24,7 +25,7 @@ class Service:
         self.metrics = metrics
         self.loaded = LoadedWorlds(storage)
         self.linkers = Linkers(storage, linker)
-        self.queue = LinkQueue(self.settings.link_concurrency, self.settings.link_queue, metrics)
+        self.queue = LinkQueue(self.settings.link_concurrency, cores(), self.settings.link_queue, metrics)
         metrics.queue_depth.set_function(lambda: self.queue.depth)
         metrics.loaded_worlds.set_function(lambda: len(self.loaded))
         metrics.registry.register(JobCollector(self.database))

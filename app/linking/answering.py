@@ -88,6 +88,8 @@ def _link(
     loaded = service.loaded.current(name)
     linker = service.linkers.get(loaded.row.model)
     service.metrics.stage("store", time.perf_counter() - start)
+    if options.mode == "fast" and not service.settings.elasticsearch_url:
+        turn.only_computes()
     try:
         with turn:
             return loaded, linker.link(loaded.world, documents, options, turn.checkpoint)

@@ -44,10 +44,14 @@ class _Seats:
 class Turn:
     """One request's right to use the linker, held in a `with` block."""
 
-    def __init__(self, seats: _Seats, observer: Observer) -> None:
+    def __init__(self, seats: _Seats, cores: _Seats, observer: Observer) -> None:
         self.abandoned = False
-        self._seats = seats
+        self._seats, self._cores = seats, cores
         self._observer = observer
+
+    def only_computes(self) -> None:
+        """Said before the block, of work that waits for nothing. More of it than cores would fight over the GIL."""
+        self._seats = self._cores
 
     def __enter__(self) -> None:
         start = time.perf_counter()
@@ -74,10 +78,10 @@ class Turn:
 
 
 class LinkQueue:
-    def __init__(self, concurrency: int, capacity: int, observer: Observer) -> None:
+    def __init__(self, concurrency: int, cores: int, capacity: int, observer: Observer) -> None:
         self.depth = 0
         self._capacity = capacity
-        self._seats = _Seats(concurrency)
+        self._seats, self._cores = _Seats(concurrency), _Seats(min(concurrency, cores))
         self._observer = observer
         # A thread for each request, started on demand: one that gives up its turn keeps its place in its own stack.
         self._threads = ThreadPoolExecutor(capacity, thread_name_prefix="link")
@@ -86,7 +90,7 @@ class LinkQueue:
         if self.depth >= self._capacity:
             detail = f"{self.depth} requests are being linked or waiting. Retry in a moment, or send fewer at once."
             raise StatusError(429, "queue_full", detail)
-        turn = Turn(self._seats, self._observer)
+        turn = Turn(self._seats, self._cores, self._observer)
 
         async def watch() -> None:
             await client_gone()

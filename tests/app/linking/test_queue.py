@@ -30,7 +30,7 @@ def one_slice(turn):
 def with_a_huge_request(capacity, scenario):
     async def main():
         queue, started, enough, gone = (
-            LinkQueue(1, capacity, Observer()),
+            LinkQueue(1, 1, capacity, Observer()),
             threading.Event(),
             threading.Event(),
             asyncio.Event(),
@@ -53,6 +53,26 @@ def test_a_small_request_passes_a_huge_one():
         assert not huge.done()
 
     with_a_huge_request(2, scenario)
+
+
+def test_work_that_only_computes_has_a_seat_for_each_core():
+    inside, counts, pair = set(), [], threading.Barrier(2, timeout=30)
+
+    def compute(turn):
+        turn.only_computes()
+        with turn:
+            inside.add(turn)
+            pair.wait()
+            time.sleep(0.01)  # Time for a third to come in, if it could.
+            counts.append(len(inside))
+            inside.remove(turn)
+
+    async def main():
+        queue = LinkQueue(8, 2, 8, Observer())
+        await asyncio.gather(*(queue.run(compute, asyncio.Event().wait) for _ in range(8)))
+
+    asyncio.run(main())
+    assert max(counts) == 2
 
 
 def test_a_full_queue_refuses_and_a_client_that_goes_makes_room():
