@@ -6,6 +6,7 @@ On two idle cores, five worlds take about ten minutes, and `memory` its own --mi
 one call to the next, but for the command line's names, which are not used here.
 """
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -31,7 +32,9 @@ def main() -> None:
     worlds = read_worlds(options.worlds)
     with Bench(worlds, options.scale, options.search_server, options.plot, options.minutes) as bench:
         for part in options.parts:
-            _, seconds = timed(import_module(f"parts.{part}").measure, bench)
+            measure = import_module(f"parts.{part}").measure
+            gc.freeze()  # Else a search of these modules and worlds for garbage is charged to whichever call it meets.
+            _, seconds = timed(measure, bench)
             print(f"{part} took {seconds:.0f} s", file=sys.stderr)
 
 

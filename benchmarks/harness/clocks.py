@@ -3,9 +3,11 @@
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping
+from statistics import median
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+ROUNDS = 3
 
 
 def timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
@@ -23,3 +25,9 @@ def in_turns(sides: Mapping[str, Callable[[T], object]], items: Iterable[T]) -> 
         for name in shuffler.sample(list(sides), len(sides)):
             seconds[name].append(timed(sides[name], item)[1])
     return seconds
+
+
+def typical(calls: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+    """Each call's median seconds over some rounds, in turns."""
+    seconds = in_turns({name: lambda _, call=call: call() for name, call in calls.items()}, range(ROUNDS))
+    return {name: median(own) for name, own in seconds.items()}

@@ -1,6 +1,7 @@
 """One client against 32 on the same requests, and a one-mention request while a long one is being answered."""
 
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle, islice
@@ -14,7 +15,7 @@ from harness.tables import Row, print_table
 from harness.workloads import as_sent, long_documents, short_documents
 
 CLIENTS = (1, 32)
-WORKLOADS = (("balanced", 1, 320), ("balanced", 16, 64), ("fast", 1, 640), ("fast", 16, 128))
+WORKLOADS = (("balanced", 1, 192), ("balanced", 16, 64), ("fast", 1, 384), ("fast", 16, 128))
 """The mode, the mentions of a request, and the requests."""
 LONG_MENTIONS, SHORT_REQUESTS = 1000, 60
 
@@ -30,11 +31,15 @@ def _throughput(bench: Bench, mode: str, mentions: int, count: int) -> list[Row]
         partial(bench.service.link, name, [as_sent(next(documents))], mode=mode)
         for name, documents in islice(sources, bench.scaled(count))
     ]
+    runs = defaultdict(list)
+    for clients in (*CLIENTS, *reversed(CLIENTS)):  # So that a drift in the machine's speed favours neither.
+        runs[clients].append(timed(send_all, requests, clients))
     rows: list[Row] = []
     speeds = []
-    for clients in CLIENTS:
-        (latencies, failures), seconds = timed(send_all, requests, clients)
-        speeds.append(mentions * len(latencies) / seconds)
+    for clients, own in runs.items():
+        latencies = [latency for outcome, _ in own for latency in outcome.seconds]
+        failures = sum(outcome.failures for outcome, _ in own)
+        speeds.append(mentions * len(latencies) / sum(seconds for _, seconds in own))
         name = f"`{mode}`, {mentions} a request"
         figures = {"Clients": clients, "Mentions/s": speeds[-1], "Over one client": speeds[-1] / speeds[0]}
         rows.append({"": name, **figures, **_latencies(latencies), "Failures": failures})

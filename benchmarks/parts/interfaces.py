@@ -1,8 +1,9 @@
 """Each way in, as a share of the speed of `Linker.link` on the same documents, in `balanced` with five candidates.
 
-A call takes one document, and the ways take turns on it. Reconciliation gets a query for each mention, with the text
-around it as a property, and is compared with the linker on those cells. The command line gets all the documents in one
-file, and is compared with one call of the linker; its start is timed apart. spaCy's tokenising is not timed.
+A call takes one document, the ways take turns on it, and the median of three counts. Reconciliation gets a query for
+each mention, with the text around it as a property, and is compared with the linker on those cells. The command line
+gets all the documents in one file, and is compared with one call of the linker; its start is timed apart. spaCy's
+tokenising is not timed.
 """
 
 import re
@@ -25,7 +26,7 @@ from spacy.tokens import Doc
 
 import worldlink
 from harness.bench import Bench
-from harness.clocks import in_turns, timed
+from harness.clocks import timed, typical
 from harness.service import COMMAND, lines
 from harness.tables import print_table
 from harness.workloads import as_name, as_sent, count_mentions, long_documents, short_documents, single_mentions
@@ -34,7 +35,7 @@ from worldlink.index.document import Document, LabelledDocument, Mention
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.linker import Options
 
-SHORT_DOCUMENTS, LONG_DOCUMENTS, LONG_MENTIONS = 60, 1, 80
+SHORT_DOCUMENTS, LONG_DOCUMENTS, LONG_MENTIONS = 30, 1, 64
 MODE = "balanced"
 BASELINES = {
     "Linker": "Linker",
@@ -84,13 +85,8 @@ def measure(bench: Bench) -> None:
 
 
 def _in_turns(ways: Mapping[str, Way], documents: Sequence[LabelledDocument]) -> dict[str, float]:
-    calls = [{name: way(document) for name, way in ways.items()} for document in documents]
-    seconds = in_turns({name: partial(_make_call, name) for name in ways}, calls)
-    return {name: sum(own) for name, own in seconds.items()}
-
-
-def _make_call(name: str, calls: Mapping[str, Call]) -> object:
-    return calls[name]()
+    seconds = [typical({name: way(document) for name, way in ways.items()}) for document in documents]
+    return {name: sum(own[name] for own in seconds) for name in ways}
 
 
 @contextmanager
@@ -107,7 +103,7 @@ def _ways(bench: Bench, world: LabelledWorld, dictionary: Path) -> Iterator[dict
             "Reconciliation": lambda d: partial(service.post, f"/worlds/{world.name}/reconcile", _as_form(d)),
             "Linker on cells": lambda d: _linker(bench, world, _as_cells(d)),
         }
-        _in_turns(ways, list(islice(single_mentions(world.documents, context=20), 3)))  # Warms them up.
+        _in_turns(ways, list(islice(single_mentions(world.documents, context=20), 1)))  # Warms them up.
         yield ways
 
 

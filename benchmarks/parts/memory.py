@@ -1,4 +1,7 @@
-"""A service's memory under load: eight clients send short, long and raw texts to every world, in two modes."""
+"""A service's memory under load: eight clients send short, long and raw texts to every world, in two modes.
+
+It rises at first, until each thread's heap has held the largest request. Growth in the second half would be a leak.
+"""
 
 import random
 import time
@@ -12,16 +15,18 @@ from harness.tables import print_table
 from harness.workloads import as_sent, joined, single_mentions
 
 CLIENTS, READINGS = 8, 10
+SIZE = "Service and worker, MB"
 
 
 def measure(bench: Bench) -> None:
     service, requests, interval = bench.service, _requests(bench), bench.minutes / READINGS
-    rows = [{"Minute": "0", "Service and worker, MB": service.megabytes()}]
+    rows = [{"Minute": "0", SIZE: service.megabytes()}]
     for reading in range(1, READINGS + 1):
         end = time.monotonic() + 60 * interval
         answered, failures = send_all(takewhile(lambda _, end=end: time.monotonic() < end, requests), CLIENTS)
-        figures = {"Service and worker, MB": service.megabytes(), "Requests": len(answered), "Failures": failures}
+        figures = {SIZE: service.megabytes(), "Requests": len(answered), "Failures": failures}
         rows.append({"Minute": f"{reading * interval:g}", **figures})
+    rows.append({"Minute": "Growth in the second half", SIZE: rows[-1][SIZE] - rows[READINGS // 2][SIZE]})
     print_table("Memory under load", rows)
 
 
