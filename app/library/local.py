@@ -39,7 +39,8 @@ class LocalWorld(World):
         how = linker.Options(options.mode or self._mode, options.top_k, options.min_confidence, options.explain)
         links = self._linker.get().link(self._world, [document for _, document in documents], how)
         return [
-            linked_mentions(*checked, found, options.offsets) for checked, found in zip(documents, links, strict=True)
+            list(linked_mentions(*checked, found, options.offsets))
+            for checked, found in zip(documents, links, strict=True)
         ]
 
     def entity(self, entity_id: str) -> Entity:

@@ -1,4 +1,4 @@
-"""Answers link requests."""
+"""Answers link requests. In an answer, each document's `mentions` can be gone through only once."""
 
 import time
 from collections.abc import Sequence

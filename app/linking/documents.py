@@ -1,6 +1,6 @@
 """One document, on its way to the linker and back. Answers are plain dicts: a mention may have 64 candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -27,14 +27,15 @@ def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, pl
     return Document(sent.text, mentions)
 
 
-def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence["Link"], unit: OffsetUnit) -> list[Json]:
+def linked_mentions(
+    sent: DocumentToLink, document: Document, links: Sequence["Link"], unit: OffsetUnit
+) -> Iterator[Json]:
     """Mentions that were sent keep their offsets. Those that were found get theirs in `unit`."""
     if sent.mentions is None:
         spans = Spans(document.text, unit)
         places = [(spans.offset(link.start), spans.offset(link.end)) for link in links]
     else:
         places = [(span.start, span.end) for span in sent.mentions]
-    answers = []
     for (start, end), link in zip(places, links, strict=True):
         candidates = [
             {"id": entity_id, "title": title, "confidence": confidence}
@@ -42,13 +43,10 @@ def linked_mentions(sent: DocumentToLink, document: Document, links: Sequence["L
         ]
         for candidate, explanation in zip(candidates, link.explanations or (), strict=False):
             candidate["explanation"] = asdict(explanation)
-        answers.append(
-            {
-                "start": start,
-                "end": end,
-                "text": document.text[link.start : link.end],
-                "entity": candidates[0] if link.accepted else None,
-                "candidates": candidates,
-            }
-        )
-    return answers
+        yield {
+            "start": start,
+            "end": end,
+            "text": document.text[link.start : link.end],
+            "entity": candidates[0] if link.accepted else None,
+            "candidates": candidates,
+        }

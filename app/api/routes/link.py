@@ -1,9 +1,9 @@
 """Linking."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
-import orjson
+import msgspec
 from fastapi import Request, Response
 
 from worldlink.app.api.bodies import disconnection
@@ -31,5 +31,13 @@ async def link_batch(body: BatchRequest, request: Request, service: TheService) 
 
 
 async def _queued(service: Service, request: Request, answer: Callable[[Turn], Json]) -> Response:
-    reply = await service.queue.run(lambda turn: orjson.dumps(answer(turn)), partial(disconnection, request))
+    reply = await service.queue.run(lambda turn: _ENCODER.encode(answer(turn)), partial(disconnection, request))
     return Response(reply, media_type="application/json")
+
+
+def _one_by_one(mentions: Iterator[Json]) -> list[msgspec.Raw]:
+    """All their candidates at once would fill the memory, wake the garbage collector and keep the GIL for long."""
+    return [msgspec.Raw(_ENCODER.encode(mention)) for mention in mentions]
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_one_by_one)
