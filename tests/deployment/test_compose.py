@@ -44,11 +44,12 @@ def test_services_are_pinned_and_checked_and_have_no_default_secret(compose):
         assert not any(value for key, value in service["environment"].items() if key.endswith(("KEY", "PASSWORD")))
 
 
-def test_only_the_override_asks_for_a_gpu(compose):
-    plain, api = compose(), compose("docker-compose.gpu.yml")["api"]
+@pytest.mark.parametrize("name", ["api", "worker"])
+def test_only_the_override_asks_for_a_gpu(compose, name):
+    plain, own = compose(), compose("docker-compose.gpu.yml")[name]
     assert not any("deploy" in service or "args" in service.get("build", {}) for service in plain.values())
-    assert api["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
-    assert (api["build"]["args"], api["environment"]["WORLDLINK_DEVICE"]) == ({"TORCH": "cuda"}, "cuda")
+    assert own["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+    assert (own["build"]["args"], own["environment"]["WORLDLINK_DEVICE"]) == ({"TORCH": "cuda"}, "cuda")
 
 
 def test_the_image_is_not_run_as_root_and_has_no_cuda(image):
