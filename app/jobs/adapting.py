@@ -24,6 +24,11 @@ from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY
 
 ORDER, POINT, PROBLEM = "order.json", "point.json", "problem.json"
 _POLL_SECONDS = 0.2
+# The last three are its defaults. Left out, they are warned of in the middle of the JSON log.
+_ACCELERATE = (
+    *("-m", "accelerate.commands.launch", "--multi_gpu"),
+    *("--num_machines=1", "--mixed_precision=no", "--dynamo_backend=no"),
+)
 
 
 class Reading(BaseModel):
@@ -102,7 +107,7 @@ def _train(attempt: Attempt, folder: Path) -> None:
 def _training_process(settings: Settings, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
     """It ends when its standard input closes, so also when this process is killed."""
     gpus = settings.adapt_gpus
-    launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", f"--num_processes={gpus}"] if gpus > 1 else []
+    launcher = [*_ACCELERATE, f"--num_processes={gpus}"] if gpus > 1 else []
     command = [sys.executable, "-P", *launcher, "-m", "worldlink.app.jobs.training", str(folder)]
     environment = os.environ | settings.environment()
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True) as process:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from worldlink.app.errors import Problem
-from worldlink.app.jobs.adapting import POINT, PROBLEM, Order, Reading
+from worldlink.app.jobs.adapting import ORDER, POINT, PROBLEM, Order, Reading
 from worldlink.app.logs import configure_logs
 from worldlink.app.settings import Settings
 from worldlink.app.store import documents, worlds
@@ -40,6 +40,8 @@ def main(folder: Path) -> None:
     try:
         _train(settings, Order.read(folder), folder)
     except Exception as error:
+        if not (folder / ORDER).exists():  # The job was canceled, and its folder removed under this process.
+            return
         problem = Problem.of(error)
         log.warning("training failed", exc_info=problem.status == 500)
         write_whole(folder / PROBLEM, problem)
@@ -84,7 +86,7 @@ def _material(storage: Storage, reading: Reading) -> "Material":
 
 def _end_with_worker() -> None:
     os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    os._exit(0)  # Not a failure, which the launcher of several processes would report at length.
 
 
 if __name__ == "__main__":

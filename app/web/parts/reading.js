@@ -1,7 +1,7 @@
 // The report of a dry run: what the file holds, and its first entities.
 
 import { h } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, number } from "../format.js";
 
 const SHOWN_CHARACTERS = 140;
 const COLUMNS = { title: "Title", id: "Id", description: "Description", aliases: "Aliases", types: "Types" };
@@ -14,7 +14,7 @@ export function readingReport(reading) {
     reading.encoding,
   ];
   const skipped = reading.skipped.map(
-    ({ reason, count, examples }) => `Skipped ${count.toLocaleString("en")}: ${reason} (${examples.join(", ")})`,
+    ({ reason, count, examples }) => `Skipped ${number(count)}: ${reason} (${examples.join(", ")})`,
   );
   const remarks = [...skipped, ...reading.notes].map((remark) => h("li", null, remark));
   return [

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import psutil
@@ -99,6 +100,21 @@ def test_the_papers_recipe_learns_from_the_worlds_named(start):
     assert len(api.service.linkers) == 1
     api.ok("DELETE", "/worlds/source")
     assert [m["read_deleted_documents"] for m in api.ok("GET", "/worlds/w/models")["models"]] == [False, True]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("processes", [1, 2])
+def test_deleting_the_world_ends_its_training_and_logs_no_failure(start, capfd, processes):
+    api = start(adapt_gpus=processes, device="cpu")
+    api.onboard([entity.model_dump() for entity in shop(200, 50).entities])
+    path = f"/jobs/{api.ok('POST', '/worlds/w/adapt', json={'max_seconds': 120})['id']}"
+    api.until(lambda: "loss" in (api.ok("GET", path)["progress"] or {}))
+
+    api.ok("DELETE", "/worlds/w")
+    api.until(lambda: not training_processes())
+    assert api.ok("GET", path)["status"] == "canceled"
+    assert not re.search("Traceback|training failed|accelerate", capfd.readouterr().err)
+    assert not list(api.service.settings.data.glob("models/*"))
 
 
 def use_model(api, model_id):
