@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worldlink.index.compiled import compiled
+
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
@@ -38,26 +40,37 @@ class Ragged(NamedTuple):
         return Ragged(starts, self.values[positions])
 
     def strings(self, rows: Ints) -> list[str]:
-        data = self.values.data
-        bounds = zip(self.starts[rows].tolist(), self.starts[rows + 1].tolist(), strict=True)
-        return [str(data[start:end], "utf-8") for start, end in bounds]
+        """Decoded in one go, between bytes that UTF-8 never has."""
+        joined = _each_followed_by(0xFF, self.starts, self.values, rows.astype(np.int64))
+        return str(joined.data, "utf-8", "surrogateescape").split("\udcff")[:-1]
+
+
+@compiled
+def _each_followed_by(mark: int, starts: Ints, values: Ints, rows: Ints) -> Ints:
+    joined, used = np.full((starts[rows + 1] - starts[rows] + 1).sum(), mark, values.dtype), 0
+    for row in rows:
+        for i in range(starts[row], starts[row + 1]):
+            joined[used] = values[i]
+            used += 1
+        used += 1
+    return joined
 
 
 def starts_of(lengths: Sequence[int] | Ints) -> Ints:
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])
     return starts
 
 
 def owners(starts: Ints) -> Ints:
     """The row of each value."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def spans(begins: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """The ranges `begins[i]:ends[i]` as ragged rows: their starts, and their values."""
     starts = starts_of(ends - begins)
-    return starts, np.arange(starts[-1]) + np.repeat(begins - starts[:-1], ends - begins)
+    return starts, np.arange(starts[-1]) + (begins - starts[:-1]).repeat(ends - begins)
 
 
 def grouped(rows: Ints, values: NDArray[Any], count: int) -> Ragged:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, grouped, owners, spans
+from worldlink.index.compiled import compiled
 from worldlink.index.dictionary import Dictionary, Segment
+from worldlink.index.hashing import capacity, mix, slot
 from worldlink.index.mentions import Mentions
+from worldlink.index.nearest import nearest
 from worldlink.index.search import FIELDS, KEY, MAX_CLAUSES, NAME, TEXT, TYPE, Field, Queries
-from worldlink.index.vectors import nearest
 
 _CONTEXT_REACH, _OPENING_WORDS, _CONTEXT_WORDS = 24, 6, 10
 _BY_MEANING, _LEAST_COSINE = 24, 0.1
@@ -117,14 +119,13 @@ def _by_meaning(segment: Segment, mentions: Mentions) -> Ints:
     entries, spoken = segment.snapshot.entries, mentions.spoken
     queries, among = spoken.vectors[spoken.starts[1:] - 1], segment.snapshot.weights.prominent_names
     names, _ = nearest(queries, entries.name_vectors, among, _BY_MEANING, _LEAST_COSINE)
-    rows = np.searchsorted(entries.starts, names, "right") - 1
-    return np.where((names < 0) | np.isin(rows, segment.hidden), -1, rows + segment.offset)
+    return segment.numbers(entries.starts.searchsorted(names, "right") - 1)
 
 
 def _famous(dictionary: Dictionary, mentions: Mentions) -> Ints:
     """The few entities that the dictionary is mostly about go by many unlisted names."""
     base = dictionary.segments[0].snapshot
-    return np.tile(dictionary.numbers(base.entries.ids.strings(base.weights.most_cited)), (len(mentions), 1))
+    return dictionary.numbers_by_key(base.entries.id_keys[base.weights.most_cited])[None].repeat(len(mentions), 0)
 
 
 def find_bm25(dictionary: Dictionary, mentions: Mentions) -> Ragged:
@@ -150,8 +151,23 @@ def add_candidates(dictionary: Dictionary, mentions: Mentions, candidates: Ragge
 
 def _union(parts: Sequence[tuple[Ints, Ints]], count: int) -> Ragged:
     mentions, numbers = (np.concatenate(column).astype(np.int64) for column in zip(*parts, strict=True))
-    firsts = np.sort(np.unique(mentions << 32 | numbers, return_index=True)[1])
-    return grouped(mentions[firsts], numbers[firsts], count)
+    return _without_repeats(grouped(mentions, numbers, count))
+
+
+@compiled
+def _without_repeats(rows: Ragged) -> Ragged:
+    """In place. The first of each value in a row stays."""
+    begin = used = 0
+    for row in range(1, len(rows.starts)):
+        seen = np.zeros(capacity(rows.starts[row] - begin), np.int64)
+        for i in range(begin, rows.starts[row]):
+            key = mix(0, rows.values[i])
+            at = slot(seen, key)
+            if not seen[at]:
+                seen[at], rows.values[used] = key, rows.values[i]
+                used += 1
+        begin, rows.starts[row] = rows.starts[row], used
+    return Ragged(rows.starts, rows.values[:used])
 
 
 def _queries(mentions: Mentions, channels: Sequence[Channel]) -> Queries:

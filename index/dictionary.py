@@ -25,6 +25,11 @@ class Segment(NamedTuple):
     offset: int
     """An entity's number in the dictionary is its row plus this."""
 
+    def numbers(self, rows: Ints) -> Ints:
+        """-1 for a row that is hidden, or -1."""
+        is_hidden = np.isin(rows, self.hidden) if len(self.hidden) else False
+        return np.where((rows < 0) | is_hidden, -1, rows + self.offset)
+
 
 class Dictionary:
     """Never changes, so threads can share one: an edit makes another."""
@@ -70,12 +75,10 @@ class Dictionary:
 
     def numbers(self, ids: Iterable[str]) -> Ints:
         """-1 for an id that is not in the dictionary."""
-        keys = hash_strings(ids)
-        numbers = np.full(len(keys), -1)
-        for segment in self.segments:
-            rows = segment.snapshot.ids.find(keys)
-            numbers = np.where((rows >= 0) & ~np.isin(rows, segment.hidden), rows + segment.offset, numbers)
-        return numbers
+        return self.numbers_by_key(hash_strings(ids))
+
+    def numbers_by_key(self, keys: Ints) -> Ints:
+        return np.maximum.reduce([segment.numbers(segment.snapshot.ids.find(keys)) for segment in self.segments])
 
     def locate(self, numbers: Ints) -> Iterator[tuple[Segment, Ints, Ints]]:
         """Each segment that holds any of these entities, with their positions in `numbers` and their rows."""

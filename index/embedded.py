@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.array_file import open_arrays, save_arrays
-from worldlink.index.arrays import Floats, Ints, owners, starts_of
+from worldlink.index.arrays import Floats, Ints, starts_of
 from worldlink.index.compiled import compiled
 from worldlink.index.hashing import Table, slot
-from worldlink.index.search import FIELDS, TYPE, Bags, Field, Hits, Indexable, Queries
+from worldlink.index.search import FIELDS, TYPE, Bags, Hits, Indexable, Queries
 
 _TYPE = FIELDS.index(TYPE)
 
@@ -30,9 +30,15 @@ class EmbeddedIndex:
 
     @classmethod
     def build(cls, snapshot: Indexable) -> "EmbeddedIndex":
-        lists = [_invert(bags, field) for bags, field in zip(snapshot.bags, FIELDS, strict=True)]
-        keys, lengths, rows, scores = (np.concatenate(column) for column in zip(*lists, strict=True))
-        return cls(_Postings(Table.of(keys), starts_of(lengths), rows, scores, np.array([len(snapshot)])))
+        fields = snapshot.bags
+        terms, holders = zip(*(np.unique(bags.terms, return_counts=True) for bags in fields), strict=True)
+        table = Table.of(np.concatenate([own + position for position, own in enumerate(terms)]))
+        starts = starts_of(np.concatenate(holders))
+        room = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        postings, next_free = _Postings(table, starts, *room, np.array([len(snapshot)])), starts.copy()
+        for position, (bags, field) in enumerate(zip(fields, FIELDS, strict=True)):
+            _invert(bags, position, field.k1, field.b, postings, next_free)
+        return cls(postings)
 
     @classmethod
     def open(cls, path: Path) -> "EmbeddedIndex":
@@ -50,26 +56,20 @@ class EmbeddedIndex:
         return Hits(hits.starts, hits.rows[: hits.starts[-1]])
 
 
-def _invert(bags: Bags, field: Field) -> tuple[Ints, Ints, Ints, Floats]:
-    rows = owners(bags.starts).astype(np.int32)
-    terms, holders = np.unique(bags.terms, return_counts=True)
-    term = Table.of(terms).find(bags.terms)
-    lengths = np.bincount(rows, bags.counts)
-    filled = max(1, int(np.count_nonzero(lengths)))  # Lucene's statistics count only the documents that have the field.
-    idf = np.log1p((filled - holders + 0.5) / (holders + 0.5)).astype(np.float32)
-    norms = (field.k1 * (1 - field.b + field.b * lengths * filled / max(1, lengths.sum()))).astype(np.float32)
-    counts = bags.counts.astype(np.float32)
-    order = _by_term(term, starts_of(holders))
-    return terms + FIELDS.index(field), holders, rows[order], (idf[term] * counts / (counts + norms[rows]))[order]
-
-
 @compiled
-def _by_term(term: Ints, next_free: Ints) -> Ints:
-    order = np.empty(len(term), np.int64)
-    for i in range(len(term)):
-        order[next_free[term[i]]] = i
-        next_free[term[i]] += 1
-    return order
+def _invert(bags: Bags, field: int, k1: float, b: float, postings: _Postings, next_free: Ints) -> None:
+    # Lucene's statistics count only the documents that have the field.
+    filled, total = np.count_nonzero(np.diff(bags.starts)), bags.counts.sum()
+    (keys, positions), starts = postings.table, postings.starts
+    for row in range(len(bags.starts) - 1):
+        first, end = bags.starts[row], bags.starts[row + 1]
+        norm = k1 * (1 - b + b * bags.counts[first:end].sum() * filled / total)
+        for i in range(first, end):
+            term = positions[slot(keys, bags.terms[i] + field)]
+            holders, at = starts[term + 1] - starts[term], next_free[term]
+            idf = np.log1p((filled - holders + 0.5) / (holders + 0.5))
+            postings.rows[at], postings.scores[at] = row, idf * bags.counts[i] / (bags.counts[i] + norm)
+            next_free[term] += 1
 
 
 @compiled

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from worldlink.index.analysis import NUMBER, SIGN, Words, analyse
-from worldlink.index.arrays import Ints, Ragged, grouped, owners, starts_of
+from worldlink.index.arrays import Ints, Ragged, owners, starts_of
 from worldlink.index.compiled import compiled
 from worldlink.index.entity import Entity
 from worldlink.index.hashing import capacity, hash_strings, slot
@@ -85,40 +85,48 @@ def _codes(ids: Sequence[str]) -> Ints:
 
 
 def key_bags(entries: Entries) -> Bags:
-    rows, keys = np.arange(len(entries.codes)), entries.names.keys
-    of_name = owners(entries.starts)
+    keys, codes = entries.names.keys, Ragged(np.arange(len(entries.codes) + 1), entries.codes)
     weighted = [(key, 6) for key in (keys.folded, keys.core, keys.unordered, keys.joined)]
     weighted += [(key, 3) for key in (keys.opening, keys.initials, keys.main_initials)]
-    return _bags(len(rows), [(of_name, *pair) for pair in weighted] + [(rows, entries.codes, 6)], add=False)
+    return _bags([*((Ragged(entries.starts, key), count) for key, count in weighted), (codes, 6)], add=False)
 
 
 def name_bags(entries: Entries) -> Bags:
-    names, related = entries.names, entries.related
+    names = entries.names
     name = owners(names.words.starts)
     is_core = np.arange(len(name)) - names.words.starts[name] < names.core_lengths[name]
     weights = np.where(is_core, np.maximum(2, np.rint(8 / np.sqrt(names.core_lengths[name]))), 2)
-    own = (owners(entries.starts)[name], names.words.values, weights)
-    return _bags(len(entries.codes), [own, (owners(related.starts), related.values, 3)], add=False)
+    return _bags([(_words_of_names(entries), weights), (entries.related, 3)], add=False)
 
 
 def text_bags(entries: Entries) -> Bags:
-    names = Ragged(entries.names.words.starts[entries.starts], entries.names.words.values)
-    parts = (names, entries.related, entries.descriptions)
-    return _bags(len(entries.codes), [(owners(part.starts), part.values, 1) for part in parts], add=True)
+    return _bags([(part, 1) for part in (_words_of_names(entries), entries.related, entries.descriptions)], add=True)
 
 
 def type_bags(entries: Entries) -> Bags:
-    return _bags(len(entries.codes), [(owners(entries.types.starts), entries.types.values, 1)], add=False)
+    return _bags([(entries.types, 1)], add=False)
 
 
-def _bags(count: int, sources: Sequence[tuple[Ints, Ints, Ints | int]], add: bool) -> Bags:
-    """From (rows, terms, counts). A term that repeats in a row gets the sum of its counts, or else the largest."""
-    rows = np.concatenate([rows.astype(np.int32) for rows, _, _ in sources])
-    starts, order = grouped(rows, np.arange(len(rows)), count)
-    terms = np.concatenate([terms for _, terms, _ in sources])[order]
-    counts = np.concatenate([np.full(len(terms), counts, np.int32) for _, terms, counts in sources])[order]
-    size = _merge_repeats(Bags(starts, terms, counts), add)
-    return Bags(starts, terms[:size], counts[:size])
+def _words_of_names(entries: Entries) -> Ragged:
+    return Ragged(entries.names.words.starts[entries.starts], entries.names.words.values)
+
+
+def _bags(sources: Sequence[tuple[Ragged, Ints | int]], add: bool) -> Bags:
+    """From each row's terms, and their counts. A term that repeats in a row gets their sum, or else the largest."""
+    starts = np.add.reduce([terms.starts for terms, _ in sources])
+    bags, next_free = Bags(starts, np.empty(starts[-1], np.int64), np.empty(starts[-1], np.int32)), starts.copy()
+    for terms, counts in sources:
+        _pour(terms, np.full(len(terms.values), counts, np.uint8), bags, next_free)
+    size = _merge_repeats(bags, add)
+    return Bags(starts, bags.terms[:size], bags.counts[:size])
+
+
+@compiled
+def _pour(terms: Ragged, counts: Ints, bags: Bags, next_free: Ints) -> None:
+    for row in range(len(terms.starts) - 1):
+        for i in range(terms.starts[row], terms.starts[row + 1]):
+            bags.terms[next_free[row]], bags.counts[next_free[row]] = terms.values[i], counts[i]
+            next_free[row] += 1
 
 
 @compiled

@@ -75,6 +75,11 @@ class Table(NamedTuple):
         """-1 for a key that is absent."""
         return _find(self.keys, self.positions, keys)
 
+    def in_order(self) -> Ints:
+        """The keys, by position."""
+        held = np.flatnonzero(self.keys)
+        return self.keys[held[np.argsort(self.positions[held])]]
+
 
 @compiled
 def _insert(table: Table, distinct: Ints) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from worldlink.index.arrays import Floats, Ints, Ragged, grouped
 from worldlink.index.compiled import compiled
 from worldlink.index.hashing import Table, hash_of, mix, slot
-from worldlink.index.vectors import StaticVectors, nearest
+from worldlink.index.nearest import Sketches, nearest
+from worldlink.index.vectors import StaticVectors
 
 IN_SPELLING, IN_MEANING = 6, 13
 """How many neighbours a word has."""
@@ -22,6 +23,7 @@ class Lexicon(NamedTuple):
     terms: Ints
     letters: Ragged
     vectors: Ints
+    sketches: Sketches
     probes: Table
     """A word, its first letters, and the word less any one letter. Words a typo apart have a probe in common."""
     buckets: Ragged
@@ -33,7 +35,8 @@ class Lexicon(NamedTuple):
         keys, words = _all_probes(letters)
         distinct, bucket = np.unique(keys, return_inverse=True)
         meanings = embed_words(letters.take(np.arange(min(len(terms), MAX_VECTORS))), vectors)
-        return cls(terms, letters, meanings, Table.of(distinct), grouped(bucket, words, len(distinct)))
+        sketches = Sketches.of(meanings, np.arange(len(meanings)))
+        return cls(terms, letters, meanings, sketches, Table.of(distinct), grouped(bucket, words, len(distinct)))
 
 
 class Neighbours(NamedTuple):
@@ -54,7 +57,7 @@ def neighbours(lexicon: Lexicon, terms: Ints, letters: Ragged, meanings: Ints) -
     found = Neighbours(np.zeros(shape, np.int64), np.zeros(shape, np.float32), np.zeros(shape, np.float32))
     _alike_in_spelling(lexicon, terms, letters, found.terms, found.spelling)
     if len(lexicon.vectors):
-        words, cosines = nearest(meanings, lexicon.vectors, np.arange(len(lexicon.vectors)), IN_MEANING, MIN_MEANING)
+        words, cosines = nearest(meanings, lexicon.vectors, lexicon.sketches, IN_MEANING, MIN_MEANING)
         is_other = (words >= 0) & (lexicon.terms[words] != terms[:, None])
         found.terms[:, IN_SPELLING:] = lexicon.terms[words] * is_other
         found.meaning[:, IN_SPELLING:] = cosines * is_other

@@ -1,9 +1,10 @@
 """Mentions, described for the search and for the features: their wordings and their surroundings."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ MAX_CHARACTERS = 300
 """Of a longer mention, only so many are read."""
 LINKING_WORDS = "of in on at to for from with without by under during between that which who"
 """In English, what follows one of these only qualifies what came before."""
-_GROUP_CHARACTERS = 200_000
+_GROUP_CHARACTERS, _SMALLEST_SHARE = 200_000, 8
 _CONTEXT_CHARACTERS = 100
 
 
@@ -80,24 +81,39 @@ class Mentions:
 
 def read_mentions(dictionary: Dictionary, documents: Sequence[Document]) -> Iterator[Mentions]:
     """All mentions in order, at most BATCH at a time."""
+    return (read() for read in plan_batches(dictionary, documents))
+
+
+def plan_batches(
+    dictionary: Dictionary, documents: Sequence[Document], lanes: int = 1
+) -> Iterator[Callable[[], Mentions]]:
+    """Each reads a batch, on any thread. They are equal in size and, if that is not too small, fill all `lanes`."""
     for group in _groups(documents):
         texts = read_texts(dictionary, [document.text for document in group])
         abbreviations = cache(lambda text: ChainMap(defined_abbreviations(text), dictionary.usage.abbreviations))
         located = [(number, mention) for number, document in enumerate(group) for mention in document.mentions or ()]
-        for first in range(0, len(located), BATCH):
-            batch = located[first : first + BATCH]
-            spans = [(group[number].text, mention) for number, mention in batch]
-            wordings = []
-            for text, mention in spans:
-                written = text[mention.start : min(mention.end, mention.start + MAX_CHARACTERS)]
-                long = spelled_out(written, abbreviations(text)) if may_hold_abbreviation(written) else written
-                wordings.append(list(dict.fromkeys([written, long[:MAX_CHARACTERS]])))
-            spoken, pieces = _spoken(dictionary, wordings)
-            contexts = dictionary.vectors.pieces([" ".join(context(*span, _CONTEXT_CHARACTERS)) for span in spans])
-            types = type_terms([mention.types for _, mention in batch])
-            yield Mentions(
-                spans, texts, spoken, pieces, _places(texts, batch), dictionary.vectors.embed(contexts), types
-            )
+        batches = lanes * -(-len(located) // (lanes * BATCH)) if len(located) >= lanes * _SMALLEST_SHARE else 1
+        for first, end in pairwise(len(located) * part // batches for part in range(batches + 1)):
+            yield partial(_read_batch, dictionary, group, texts, abbreviations, located[first:end])
+
+
+def _read_batch(
+    dictionary: Dictionary,
+    group: list[Document],
+    texts: Texts,
+    abbreviations: Callable[[str], Mapping[str, str]],
+    batch: list[tuple[int, Mention]],
+) -> Mentions:
+    spans, vectors = [(group[number].text, mention) for number, mention in batch], dictionary.vectors
+    wordings = []
+    for text, mention in spans:
+        written = text[mention.start : min(mention.end, mention.start + MAX_CHARACTERS)]
+        long = spelled_out(written, abbreviations(text)) if may_hold_abbreviation(written) else written
+        wordings.append(list(dict.fromkeys([written, long[:MAX_CHARACTERS]])))
+    spoken, pieces = _spoken(dictionary, wordings)
+    contexts = vectors.embed(vectors.pieces([" ".join(context(*span, _CONTEXT_CHARACTERS)) for span in spans]))
+    types = type_terms([mention.types for _, mention in batch])
+    return Mentions(spans, texts, spoken, pieces, _places(texts, batch), contexts, types)
 
 
 def context(text: str, mention: Mention, reach: int) -> tuple[str, str]:

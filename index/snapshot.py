@@ -14,13 +14,14 @@ from worldlink.index.entity import Entity
 from worldlink.index.entries import Entries, key_bags, name_bags, read_entries, text_bags, type_bags
 from worldlink.index.hashing import Table
 from worldlink.index.lexicon import Lexicon
+from worldlink.index.nearest import Sketches
 from worldlink.index.phrases import Citations, Phrases, find_names
 from worldlink.index.search import Bags
 from worldlink.index.statistics import Counts, cited_names, count, rarity
 from worldlink.index.vectors import StaticVectors
 from worldlink.index.wordings import Wordings
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
 _CHUNK_CHARACTERS = 1 << 20
 _MOST_CITED, _OFTEN = 20, 8
@@ -46,7 +47,10 @@ class Weights(NamedTuple):
     """Statistics laid beside the entries' own arrays, so that reading an entry needs no look-up."""
 
     name_words: Floats
-    description_words: Floats
+    description_words: Ints
+    """Their positions in the table of `in_entries`."""
+    terms: Floats
+    """By those positions."""
     citations: Floats
     times_cited: Ints
     """For each name."""
@@ -56,7 +60,7 @@ class Weights(NamedTuple):
     """For each name, the entities that have it."""
     most_cited: Ints
     """A few rows."""
-    prominent_names: Ints
+    prominent_names: Sketches
     """Those that are searched by meaning. Their number is bounded, and so is the cost of that search."""
 
 
@@ -180,14 +184,17 @@ def _weigh(entries: Entries, citations: Citations, phrases: list[Phrases], parts
     of_titles = capitalised[entries.starts[:-1]]
     is_alias = np.arange(len(cores)) > entries.starts[owners(entries.starts)]
     most_cited = np.argsort(-of_titles, kind="stable")[:_MOST_CITED]
+    prominent = np.sort(np.lexsort((-times_cited - times_extended, is_alias))[:_PROMINENT])
+    vocabulary = in_entries[0].table
     return Weights(
         name_words=rarity(in_entries, entries.names.words.values),
-        description_words=rarity(in_entries, entries.descriptions.values),
+        description_words=vocabulary.find(entries.descriptions.values).astype(np.uint32),
+        terms=rarity(in_entries, vocabulary.in_order()),
         citations=rarity(cited, citations.phrases),
         times_cited=times_cited,
         times_cited_capitalised=capitalised,
         times_extended=times_extended,
         most_cited=most_cited[of_titles[most_cited] >= _OFTEN],
-        prominent_names=np.sort(np.lexsort((-times_cited - times_extended, is_alias))[:_PROMINENT]),
+        prominent_names=Sketches.of(entries.name_vectors, prominent),
         bearers=np.max([np.append(p.bearers, 1)[p.table.find(cores)] for p in phrases], axis=0),
     )

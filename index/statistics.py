@@ -26,9 +26,8 @@ class Counts(NamedTuple):
 
     def plus(self, keys: Ints, step: int) -> "Counts":
         """Each of `keys` changes its count by `step`."""
-        held = self.table.positions >= 0
-        distinct, which = np.unique(np.append(self.table.keys[held], keys), return_inverse=True)
-        steps = np.append(self.counts[self.table.positions[held]], np.full(len(keys), step))
+        distinct, which = np.unique(np.append(self.table.in_order(), keys), return_inverse=True)
+        steps = np.append(self.counts[:-1], np.full(len(keys), step))
         return Counts(Table.of(distinct), np.bincount(which, steps, len(distinct) + 1).astype(np.int32), self.entities)
 
 

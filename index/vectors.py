@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tokenizers import Tokenizer
 
 from worldlink.index.arrays import Floats, Ints, Ragged
 from worldlink.index.compiled import compiled
+from worldlink.index.word_pieces import WordPieces
 
 UNIT = 400.0
 """The length of an int8 vector. With some hundred dimensions, next to no component is clipped."""
@@ -23,6 +23,7 @@ class StaticVectors:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
         self.tokenizer, self._directions, self._scales = tokenizer, directions, scales
+        self.pieces = WordPieces(tokenizer).cut
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, table: Floats) -> "StaticVectors":
@@ -49,10 +50,6 @@ class StaticVectors:
     def vocabulary(self) -> str:
         """A digest of the word pieces and their numbers."""
         return hashlib.sha256(json.dumps(sorted(self.tokenizer.get_vocab().items())).encode()).hexdigest()[:16]
-
-    def pieces(self, texts: Sequence[str], most: int | None = None) -> Ragged:
-        encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        return Ragged.of([encoding.ids[:most] for encoding in encodings], np.int32)
 
     def embed(self, pieces: Ragged) -> Ints:
         """A row of length UNIT for each text, or of zeros if it has no known piece."""
@@ -85,18 +82,3 @@ def cosine(these: Ints, this: int, those: Ints, that: int) -> float:
     for i in range(these.shape[1]):
         total = np.int32(total + np.int32(these[this, i]) * np.int32(those[that, i]))  # Stays in 32-bit lanes.
     return total / UNIT**2
-
-
-@compiled
-def nearest(queries: Ints, vectors: Ints, among: Ints, count: int, least: float) -> tuple[Ints, Floats]:
-    """For each query, the `count` closest of the rows `among`, and their cosines. -1 and 0 pad what is not `least`."""
-    found, cosines = np.full((len(queries), count), -1), np.zeros((len(queries), count), np.float32)
-    floors = np.full(len(queries), least)
-    for row in among:
-        for query in range(len(queries)):
-            score = cosine(queries, query, vectors, row)
-            if score > floors[query]:
-                worst = np.argmin(cosines[query])
-                found[query, worst], cosines[query, worst] = row, score
-                floors[query] = max(least, cosines[query].min())
-    return found, cosines

@@ -5,8 +5,8 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import islice, pairwise
+from functools import cached_property, partial
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,11 @@ from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
-from worldlink.index.mentions import Mentions, read_mentions
+from worldlink.index.mentions import Mentions, plan_batches
 from worldlink.models.cross_encoder.batcher import Batcher
-from worldlink.models.cross_encoder.loading import Hardware, choose_device, load_runtime
+from worldlink.models.cross_encoder.loading import Hardware, choose_device, cores, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
+from worldlink.models.lanes import Lanes
 from worldlink.models.memory import LabelMemory
 from worldlink.models.model import Model
 from worldlink.models.modes import CANDIDATES, MODES, Mode
@@ -88,6 +89,7 @@ class Linker:
         self.vectors = model.vectors
         self.default_mode: Mode = "balanced" if hardware.device == "cpu" else "thorough"
         self._batcher = Batcher(load_runtime(model.base, model.changes, *hardware), observer.batch)
+        self._lanes = Lanes(hardware.threads or cores())
         self.close = weakref.finalize(self, self._batcher.close)
         """Ends its threads, as dropping the last reference to it does."""
 
@@ -119,32 +121,14 @@ class Linker:
         checkpoint: Callable[[], None] = lambda: None,
     ) -> list[list[Link]]:
         """`checkpoint` is called before each batch of mentions, and may raise to give up."""
-        mode = options.mode or self.default_mode
-        links: list[Link] = []
-        stages, dictionary = MODES[mode], world.dictionary
-        rankers = Rankers(dictionary, world.recall, self.model.ranker, self.model.memory_ranker)
+        rankers = Rankers(world.dictionary, world.recall, self.model.ranker, self.model.memory_ranker)
         if any(document.mentions is None for document in documents):
             with self._timed("finding"):
                 documents = list(self._with_mentions(rankers, world.memory, documents, options, checkpoint))
-        batches = read_mentions(dictionary, documents)
-        while True:
-            with self._timed("analysis"):
-                if (mentions := next(batches, None)) is None:
-                    break
-            checkpoint()
-            with self._timed("candidates"):
-                candidates = stages.retrieval(dictionary, mentions)
-            with self._timed("ranker"):
-                ranking = (
-                    _rank(rankers, mentions, candidates, options.explain) if stages.ranked else Ranking.even(candidates)
-                )
-            with self._timed("cross_encoder"):
-                ranking = self._read(dictionary, mentions, ranking, mode, options.explain)
-            if stages.ranked and world.recall:
-                ranking = ranking._replace(chances=world.recall.settle(mentions, ranking.candidates, ranking.chances))
-            links += _links(dictionary, mentions, ranking.best(options.top_k), options)
-        in_order = iter(links)
-        return [list(islice(in_order, len(document.mentions or ()))) for document in documents]
+        batches = plan_batches(world.dictionary, documents, self._lanes.count)
+        linked = self._lanes.map(partial(self._link_batch, rankers, options), batches, checkpoint)
+        links = chain.from_iterable(linked)
+        return [list(islice(links, len(document.mentions or ()))) for document in documents]
 
     def warm_up(self) -> None:
         """Runs every stage once, so that no request waits for the compiler."""
@@ -155,6 +139,21 @@ class Linker:
             self.link(world, [Document("Link links.", [Mention(0, 4)])], Options(mode))
         if self.model.detector:
             self.link(world, [Document("Link links.")], Options("fast"))
+
+    def _link_batch(self, rankers: Rankers, options: Options, read: Callable[[], Mentions]) -> list[Link]:
+        mode = options.mode or self.default_mode
+        stages, dictionary, recall = MODES[mode], rankers.dictionary, rankers.recall
+        with self._timed("analysis"):
+            mentions = read()
+        with self._timed("candidates"):
+            found = stages.retrieval(dictionary, mentions)
+        with self._timed("ranker"):
+            ranking = _rank(rankers, mentions, found, options.explain) if stages.ranked else Ranking.even(found)
+        with self._timed("cross_encoder"):
+            ranking = self._read(dictionary, mentions, ranking, mode, options.explain)
+        if stages.ranked and recall:
+            ranking = ranking._replace(chances=recall.settle(mentions, ranking.candidates, ranking.chances))
+        return list(_links(dictionary, mentions, ranking.best(options.top_k), options))
 
     def _with_mentions(
         self,

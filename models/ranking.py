@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
+from worldlink.index.arrays import Floats, Ints, Ragged
+from worldlink.index.compiled import compiled
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.mentions import Mentions
 from worldlink.models.features import gather_evidence
@@ -47,9 +48,7 @@ class Ranking(NamedTuple):
     def best(self, count: int) -> "Ranking":
         """At most `count` for each mention, the likeliest first."""
         (starts, numbers), (scores, none) = self.candidates, self.chances
-        order = np.lexsort((-scores, owners(starts)))
-        kept_starts, kept = spans(starts[:-1], np.minimum(starts[1:], starts[:-1] + count))
-        kept = order[kept]
+        kept_starts, kept = _likeliest(starts, scores, count)
         notes = {stage: values[kept] for stage, values in self.notes.items()}
         return Ranking(Ragged(kept_starts, numbers[kept]), self.best_names[kept], Chances(scores[kept], none), notes)
 
@@ -77,6 +76,22 @@ class Ranking(NamedTuple):
             for position, row in zip(positions.tolist(), rows.tolist(), strict=True)
         }
         return [names[entity][name] for entity, name in zip(which.tolist(), self.best_names.tolist(), strict=True)]
+
+
+@compiled
+def _likeliest(starts: Ints, scores: Floats, count: int) -> Ragged:
+    """An insertion sort, which keeps equals in order and is quickest on what is short and nearly sorted."""
+    kept = Ragged(np.zeros(len(starts), np.int64), np.empty(len(scores) + 1, np.int64))
+    for mention in range(len(starts) - 1):
+        first = end = kept.starts[mention]
+        for row in range(starts[mention], starts[mention + 1]):
+            at = end
+            while at > first and scores[kept.values[at - 1]] < scores[row]:
+                kept.values[at] = kept.values[at - 1]
+                at -= 1
+            kept.values[at], end = row, min(end + 1, first + count)
+        kept.starts[mention + 1] = end
+    return Ragged(kept.starts, kept.values[: kept.starts[-1]])
 
 
 class Rankers(NamedTuple):

@@ -1,6 +1,7 @@
 """The ranker's evidence on each candidate. It is worked out above the index, so it is the same on every index."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,11 @@ def gather_evidence(dictionary: Dictionary, mentions: Mentions, candidates: Ragg
         of_names, evidence.best_names[pairs] = names.match_names(mentions, snapshot, here)
         of_descriptions = description.match_descriptions(mentions, snapshot, here)
         of_citations = citations.match_citations(mentions, snapshot, dictionary, here)
-        evidence.features[pairs] = np.hstack(
-            [of_names, of_descriptions, of_citations, of_mentions[owners(here.starts)]]
-        )
+        columns = [of_names, of_descriptions, of_citations, of_mentions[owners(here.starts)]]
+        if len(pairs) == size:
+            np.concatenate(columns, axis=1, out=evidence.features)
+        else:
+            evidence.features[pairs] = np.hstack(columns)
     return evidence
 
 
@@ -41,6 +44,6 @@ def _parts(dictionary: Dictionary, numbers: Ints) -> Iterator[tuple[Segment, Int
     """As Dictionary.locate, but in parts where so many aliases would else fill the memory."""
     for segment, pairs, rows in dictionary.locate(numbers):
         starts = segment.snapshot.entries.starts
-        cuts = 1 + np.flatnonzero(np.diff(np.cumsum(starts[rows + 1] - starts[rows]) // _NAMES_AT_ONCE))
-        for part in np.split(np.arange(len(rows)), cuts):
-            yield segment, pairs[part], rows[part]
+        parts = (starts[rows + 1] - starts[rows]).cumsum() // _NAMES_AT_ONCE
+        for first, end in pairwise([0, *(1 + np.flatnonzero(parts[1:] > parts[:-1])).tolist(), len(rows)]):
+            yield segment, pairs[first:end], rows[first:end]

@@ -1,18 +1,20 @@
 """What an entity's description shares with a mention, its surroundings and its text."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, Ragged, owners
 from worldlink.index.compiled import compiled
-from worldlink.index.hashing import slot
-from worldlink.index.mentions import Mentions, Places, Spoken, alike_words, closeness
+from worldlink.index.hashing import Table, slot
+from worldlink.index.mentions import WINDOW, Mentions, Places, Spoken, alike_words, closeness
 from worldlink.index.snapshot import Snapshot
-from worldlink.index.texts import Texts
 from worldlink.index.vectors import cosine
 from worldlink.models.features.columns import Records, records
 
 LEAD_WORDS, READ_WORDS = 32, 400
-_SAME_WORDS = 4
+_SAME_WORDS, _LEAST_RARITY = 4, 0.1
+_IN_TEXT, _WANTED = 1, 2
 
 FEATURES = {
     "described": "there is a description",
@@ -37,12 +39,25 @@ FEATURES = {
 }
 
 
+class _Descriptions(NamedTuple):
+    """Candidates have thousands of words between them. Each is looked up by its number in a table of marks."""
+
+    starts: Ints
+    terms: Ints
+    numbers: Ints
+    """For each word, its position in the vocabulary."""
+    rarity: Floats
+    """By number."""
+    vocabulary: Table
+
+
 def match_descriptions(mentions: Mentions, snapshot: Snapshot, candidates: Ragged) -> Floats:
     entries, rows, of_pair = snapshot.entries, candidates.values, owners(candidates.starts)
     out, matrix = records(len(rows), FEATURES)
-    rarity = snapshot.weights.description_words
-    _match_mention(mentions.spoken, mentions.places, mentions.texts.words, entries.descriptions, candidates, out)
-    _match_context(mentions.texts, mentions.places, entries.descriptions, rarity, candidates, out)
+    weights, vocabulary = snapshot.weights, snapshot.statistics.in_entries.table
+    read = _Descriptions(*entries.descriptions, weights.description_words, weights.terms, vocabulary)
+    _match_mention(mentions.spoken, mentions.places, mentions.texts.words, read, candidates, out)
+    _match_context(mentions.texts.words, mentions.places, read, candidates, out)
     lengths = entries.descriptions.starts[rows + 1] - entries.descriptions.starts[rows]
     out["described"], out["length"] = lengths > 0, np.log1p(np.minimum(lengths, READ_WORDS))
     fullest_wordings = mentions.spoken.starts[of_pair + 1] - 1
@@ -61,10 +76,41 @@ def _cosines(these: Ints, this: Ints, those: Ints, that: Ints) -> Floats:
 
 
 @compiled
+def _mark(marks: Ints, descriptions: _Descriptions, terms: Ints, mark: int, least_rarity: float) -> None:
+    keys, positions = descriptions.vocabulary
+    for term in terms:
+        number = positions[slot(keys, term)]
+        if number >= 0 and descriptions.rarity[number] >= least_rarity:
+            marks[number] = mark
+
+
+@compiled
+def _wanted(numbers: Ints, marks: Ints, begin: int, stop: int, found: Ints) -> int:
+    """Lists the words that are marked _WANTED, with no branch to mispredict."""
+    count = np.uint64(0)
+    for word in range(np.uint64(begin), np.uint64(stop)):
+        found[count] = word
+        count += np.uint64(marks[numbers[word]] == _WANTED)
+    return int(count)
+
+
+@compiled
+def _overlap(numbers: Ints, rarity: Floats, marks: Ints, begin: int, stop: int) -> tuple[float, float, float]:
+    """The rarity of all these words, that of the marked ones, and the sum of its cubes."""
+    total = shared = cubes = np.float32(0)
+    for word in range(np.uint64(begin), np.uint64(stop)):
+        weight = rarity[numbers[word]]
+        hit = weight * np.float32(min(marks[numbers[word]], 1))
+        total, shared, cubes = total + weight, shared + hit, cubes + hit * hit * hit
+    return float(total), float(shared), float(cubes)
+
+
+@compiled
 def _match_mention(
-    spoken: Spoken, places: Places, words: Ragged, descriptions: Ragged, candidates: Ragged, out: Records
+    spoken: Spoken, places: Places, words: Ragged, descriptions: _Descriptions, candidates: Ragged, out: Records
 ) -> None:
-    said, terms = spoken.wordings.words, descriptions.values
+    said, terms = spoken.wordings.words, descriptions.terms
+    marks, found = np.zeros(len(descriptions.rarity), np.uint8), np.empty(READ_WORDS, np.int64)
     for mention, text in enumerate(places.texts):
         first, written_end = said.starts[spoken.starts[mention]], said.starts[spoken.starts[mention] + 1]
         end, size = said.starts[spoken.starts[mention + 1]], written_end - first
@@ -73,15 +119,15 @@ def _match_mention(
         before = words.values[places.firsts[mention] - 1] if places.firsts[mention] > words.starts[text] else 0
         after = words.values[places.ends[mention]] if places.ends[mention] < words.starts[text + 1] else 0
         credit = np.empty(end - first)
+        _mark(marks, descriptions, keys, _WANTED, 0.0)
         for pair in range(candidates.starts[mention], candidates.starts[mention + 1]):
             match, begin = out[pair], descriptions.starts[candidates.values[pair]]
             stop = min(descriptions.starts[candidates.values[pair] + 1], begin + READ_WORDS)
             for j in range(end - first):
                 credit[j] = 0
-            for word in range(begin, stop):
+            for i in range(_wanted(descriptions.numbers, marks, begin, stop, found)):
+                word = found[i]
                 at = slot(keys, terms[word])
-                if not keys[at]:
-                    continue
                 place = stands_for[at]
                 gain = shares[place] * max(0.0, likeness[at] ** 2 - credit[place])
                 credit[place] = max(credit[place], likeness[at] ** 2)
@@ -100,53 +146,51 @@ def _match_mention(
                     match.same_neighbours = max(match.same_neighbours, agree / 2)
             match.mention_density /= match.mention_density + 0.5 + (stop - begin) / 100
             match.mention_repeats = np.log1p(match.mention_repeats)
+        _mark(marks, descriptions, keys, 0, 0.0)
 
 
 @compiled
 def _match_context(
-    texts: Texts, places: Places, descriptions: Ragged, rarity: Floats, candidates: Ragged, out: Records
+    texts: Ragged, places: Places, descriptions: _Descriptions, candidates: Ragged, out: Records
 ) -> None:
-    terms, words = descriptions.values, texts.words.values
+    starts, terms, numbers, rarity, _ = descriptions
+    marks, found, words = np.zeros(len(rarity), np.uint8), np.empty(READ_WORDS, np.int64), texts.values
+    origin = close = 0
     for mention, text in enumerate(places.texts):
-        in_text = texts.tables.values[texts.tables.starts[text] : texts.tables.starts[text + 1]]
+        if not mention or text != places.texts[mention - 1]:
+            _mark(marks, descriptions, words[origin:close], 0, _LEAST_RARITY)
+            origin, close = texts.starts[text], texts.starts[text + 1]
+            _mark(marks, descriptions, words[origin:close], _IN_TEXT, _LEAST_RARITY)
         near, first, end = places.near[mention], places.firsts[mention], places.ends[mention]
-        counted_for = np.full(len(near), -1)
+        window, counted_for = words[max(origin, first - WINDOW) : min(close, end + WINDOW)], np.full(len(near), -1)
+        _mark(marks, descriptions, window, _WANTED, _LEAST_RARITY)
         for pair in range(candidates.starts[mention], candidates.starts[mention + 1]):
-            match, begin = out[pair], descriptions.starts[candidates.values[pair]]
-            stop = min(descriptions.starts[candidates.values[pair] + 1], begin + READ_WORDS)
-            same, origin = 0, texts.words.starts[text]
-            while (
-                same < min(stop - begin, texts.words.starts[text + 1] - origin)
-                and terms[begin + same] == words[origin + same]
-            ):
+            match, begin = out[pair], starts[candidates.values[pair]]
+            stop = min(starts[candidates.values[pair] + 1], begin + READ_WORDS)
+            same, lead_end = 0, min(stop, begin + LEAD_WORDS)
+            while same < min(lead_end - begin, close - origin) and terms[begin + same] == words[origin + same]:
                 same += 1
-            if same >= max(_SAME_WORDS, min(stop - begin, LEAD_WORDS)):
+            if same >= max(_SAME_WORDS, lead_end - begin):
                 match.is_the_text = 1
                 continue
-            total, lead_total, shared, lead_shared, rare = 1.0, 1.0, 0.0, 0.0, 0.0
-            for word in range(begin, stop):
-                weight, in_lead = rarity[word], word < begin + LEAD_WORDS
-                total, lead_total = total + weight, lead_total + weight * in_lead
-                if weight < 0.1 or not in_text[slot(in_text, terms[word])]:
-                    continue
-                shared, lead_shared, rare = shared + weight, lead_shared + weight * in_lead, rare + weight**3
+            for i in range(_wanted(numbers, marks, begin, stop, found)):
+                word = found[i]
                 at = slot(near, terms[word])
-                if not near[at]:
+                if not near[at]:  # Only the mention itself has it.
                     continue
-                nearest = places.nearest[mention, at]
-                evidence = weight * weight * closeness(nearest, first, end)
-                if (
-                    word + 1 < stop
-                    and nearest + 1 < texts.words.starts[text + 1]
-                    and terms[word + 1] == words[nearest + 1]
-                ):
-                    match.pairs_near += (weight + rarity[word + 1]) * closeness(nearest, first, end)
+                nearest, weight = places.nearest[mention, at], rarity[numbers[word]]
+                if word + 1 < stop and nearest + 1 < close and terms[word + 1] == words[nearest + 1]:
+                    match.pairs_near += (weight + rarity[numbers[word + 1]]) * closeness(nearest, first, end)
                 if counted_for[at] != pair:
-                    counted_for[at] = pair
+                    counted_for[at], evidence = pair, weight * weight * closeness(nearest, first, end)
                     match.entry_near += evidence
-                    match.lead_near += evidence * in_lead
+                    match.lead_near += evidence * (word < lead_end)
                     match.rarest_near = max(match.rarest_near, evidence)
-            match.lead_in_text, match.entry_in_text = lead_shared / lead_total, shared / total
-            match.rare_in_text = np.sqrt(rare / np.sqrt(total))
-            match.entry_near = np.sqrt(match.entry_near / total**0.25)
+            lead, lead_shared, lead_cubes = _overlap(numbers, rarity, marks, begin, lead_end)
+            rest, rest_shared, rest_cubes = _overlap(numbers, rarity, marks, lead_end, stop)
+            total = 1 + lead + rest
+            match.lead_in_text, match.entry_in_text = lead_shared / (1 + lead), (lead_shared + rest_shared) / total
+            match.rare_in_text = np.sqrt((lead_cubes + rest_cubes) / np.sqrt(total))
+            match.entry_near = np.sqrt(match.entry_near / np.sqrt(np.sqrt(total)))
             match.lead_near, match.pairs_near = np.sqrt(match.lead_near), np.log1p(match.pairs_near)
+        _mark(marks, descriptions, window, _IN_TEXT, _LEAST_RARITY)

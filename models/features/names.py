@@ -45,7 +45,7 @@ MATCH = {
     "shortness": "one over the name's words",
     "spelled_out": "the mention's abbreviation was spelled out for this match",
 }
-_FIT = ("meaning", "trigrams_shared", "mention_alike", "name_alike", "folded", "acronym")
+_FIT = tuple(map(list(MATCH).index, ("meaning", "trigrams_shared", "mention_alike", "name_alike", "folded", "acronym")))
 """The best name is the one with the highest sum of these."""
 _OF_ANY_NAME = list(MATCH).index("meaning") + 1
 FEATURES = [
@@ -68,10 +68,8 @@ def match_names(mentions: Mentions, snapshot: Snapshot, candidates: Ragged) -> t
     _match_keys(mentions.spoken.wordings.keys, entries.names.keys, asked, matches)
     _match_letters(mentions.spoken, entries.names.trigrams, entries.name_vectors, asked, matches)
     match_words(mentions, entries.names, snapshot.weights.name_words, asked, matches)
-    matches["meaning"] = np.maximum(matches["meaning"], matches["folded"])  # A script that the vectors lack gives 0.
-    fit = np.add.reduce([matches[feature] for feature in _FIT])
     features, best = np.zeros((len(of_mention), len(FEATURES)), np.float32), np.zeros(len(of_mention), np.int64)
-    _summarise(wordings, candidates.starts, starts, matrix, fit, features, best)
+    _summarise(wordings, candidates.starts, starts, matrix, features, best)
     codes = entries.codes[candidates.values]
     features[:, -1] = (codes != 0) & (codes == mentions.spoken.wordings.keys.joined[wordings[of_mention]])
     return features, best
@@ -107,15 +105,14 @@ def _match_letters(spoken: Spoken, trigrams: Ragged, vectors: Ints, asked: Ragge
                 shared += is_said[trigrams.values[j]]
             out[i].trigrams_shared = 2 * shared / max(1, len(own) + trigrams.starts[name + 1] - trigrams.starts[name])
             out[i].trigrams_found = shared / max(1, len(own))
-            out[i].meaning = cosine(said_vectors, wording, vectors, name)
+            # A script that the vectors lack has a cosine of 0.
+            out[i].meaning = max(cosine(said_vectors, wording, vectors, name), out[i].folded)
         for trigram in own:
             is_said[trigram] = 0
 
 
 @compiled
-def _summarise(
-    wordings: Ints, candidates: Ints, names: Ints, matches: Floats, fit: Floats, out: Floats, best: Ints
-) -> None:
+def _summarise(wordings: Ints, candidates: Ints, names: Ints, matches: Floats, out: Floats, best: Ints) -> None:
     """Takes the title's best match (kind 0), the best of all (kind 1), and the highest of some features."""
     width, at = matches.shape[1], 0
     fits = np.full((len(out), 2), -np.inf)
@@ -123,9 +120,12 @@ def _summarise(
         for _ in range(wordings[mention], wordings[mention + 1]):
             for pair in range(candidates[mention], candidates[mention + 1]):
                 for name in range(names[pair + 1] - names[pair]):
+                    fit = np.float32(0)
+                    for j in _FIT:
+                        fit += matches[at, j]
                     for kind in range(1 if name else 0, 2):
-                        if fit[at] > fits[pair, kind]:
-                            fits[pair, kind] = fit[at]
+                        if fit > fits[pair, kind]:
+                            fits[pair, kind] = fit
                             best[pair] = name if kind else best[pair]
                             for j in range(width):
                                 out[pair, kind * width + j] = matches[at, j]
