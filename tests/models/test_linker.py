@@ -121,10 +121,10 @@ def test_any_text_gets_falling_confidences_that_sum_to_at_most_one(linker, world
 
 
 def test_a_long_request_can_be_given_up_between_batches(linker, world):
-    turns = iter([None])
+    turns = [None]
     document = Document("Java " * 200, [Mention(5 * i, 5 * i + 4) for i in range(200)])
-    with pytest.raises(StopIteration):
-        linker.link(world, [document], Options("fast"), checkpoint=lambda: next(turns))
+    with pytest.raises(IndexError):
+        linker.link(world, [document], Options("fast"), checkpoint=turns.pop)
     assert len(linker.link(world, [document], Options("fast"))[0]) == 200
 
 
