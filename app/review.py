@@ -55,7 +55,7 @@ def _window(service: Service, name: str, offset: int) -> tuple[list[LabelledDocu
     return window, None
 
 
-def _unlabelled(mentions: list[Json], document: LabelledDocument, unit: OffsetUnit) -> Iterator[Json]:
+def _unlabelled(mentions: Iterable[Json], document: LabelledDocument, unit: OffsetUnit) -> Iterator[Json]:
     spans = Spans(document.text, unit)
     is_labelled = bytearray(spans.offset(len(document.text)))
     for label in document.labels:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretS
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from worldlink.index.errors import InputError
-from worldlink.models.modes import Mode
+from worldlink.models.choices import Mode
 
 if TYPE_CHECKING:
     from worldlink.models.linker import Linker, Observer

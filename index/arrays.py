@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worldlink.index.compiled import compiled
-
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
@@ -41,19 +39,10 @@ class Ragged(NamedTuple):
 
     def strings(self, rows: Ints) -> list[str]:
         """Decoded in one go, between bytes that UTF-8 never has."""
-        joined = _each_followed_by(0xFF, self.starts, self.values, rows.astype(np.int64))
+        starts, positions = spans(self.starts[rows], self.starts[rows + 1] + 1)
+        joined = self.values.take(positions, mode="clip")
+        joined[starts[1:] - 1] = 0xFF
         return str(joined.data, "utf-8", "surrogateescape").split("\udcff")[:-1]
-
-
-@compiled
-def _each_followed_by(mark: int, starts: Ints, values: Ints, rows: Ints) -> Ints:
-    joined, used = np.full((starts[rows + 1] - starts[rows] + 1).sum(), mark, values.dtype), 0
-    for row in rows:
-        for i in range(starts[row], starts[row + 1]):
-            joined[used] = values[i]
-            used += 1
-        used += 1
-    return joined
 
 
 def starts_of(lengths: Sequence[int] | Ints) -> Ints:

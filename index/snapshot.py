@@ -1,18 +1,18 @@
 """Everything that linking needs to know of a fixed list of entities, in arrays that a file can hold."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from worldlink.index.analysis import NUMBER, SIGN, Words
 from worldlink.index.array_file import open_arrays, save_arrays
-from worldlink.index.arrays import Floats, Ints, Ragged, concatenate, owners, spans
+from worldlink.index.arrays import Floats, Ints, Ragged, owners, spans
 from worldlink.index.entity import Entity
-from worldlink.index.entries import Entries, key_bags, name_bags, read_entries, text_bags, type_bags
+from worldlink.index.entries import Entries, key_bags, name_bags, text_bags, type_bags
 from worldlink.index.hashing import Table
+from worldlink.index.intake import take_in
 from worldlink.index.lexicon import Lexicon
 from worldlink.index.nearest import Sketches
 from worldlink.index.phrases import Citations, Phrases, find_names
@@ -23,7 +23,6 @@ from worldlink.index.wordings import Wordings
 
 LAYOUT = 4
 """Raise it whenever the same entities would give other arrays or terms: every cache and index is then built anew."""
-_CHUNK_CHARACTERS = 1 << 20
 _MOST_CITED, _OFTEN = 20, 8
 _PROMINENT = 16_000
 _SAMPLE_WORDS = 250_000
@@ -89,7 +88,7 @@ class Snapshot:
         base: "Snapshot | None" = None,
     ) -> "Snapshot":
         """Ids must be distinct. A snapshot of edits takes its `base`'s names and statistics into account."""
-        entries, lexicon = _read(entities, vectors, progress)
+        entries, lexicon = take_in(entities, vectors, progress)
         phrases = Phrases.build(entries.names, owners(entries.starts))
         known = [phrases, base.phrases] if base else [phrases]
         citations = find_names(entries.descriptions, entries.description_shapes, *known)
@@ -116,42 +115,6 @@ class Snapshot:
 
     def entity(self, row: int) -> Entity:
         return Entity.model_validate_json(self.entries.records.row(row).tobytes())
-
-
-def _read(
-    entities: Iterable[Entity], vectors: StaticVectors, progress: Callable[[int], None]
-) -> tuple[Entries, Lexicon]:
-    parts, words, done = [], [], 0
-    for chunk in _chunks(entities):
-        entries, name_words = read_entries(chunk, vectors)
-        parts.append(entries)
-        words.append(_distinct_words(name_words))
-        done += len(chunk)
-        progress(done)
-    terms, uses, letters = (concatenate(column) for column in zip(*words, strict=True))
-    distinct, firsts, word = np.unique(terms, return_index=True, return_inverse=True)
-    order = np.argsort(-np.bincount(word, uses), kind="stable")
-    return concatenate(parts), Lexicon.build(distinct[order], letters.take(firsts[order]), vectors)
-
-
-def _chunks(entities: Iterable[Entity]) -> Iterator[list[Entity]]:
-    """At least one. Analysis needs many times the room of its text, so it takes a part at a time."""
-    chunk: list[Entity] = []
-    size = 0
-    for entity in entities:
-        if size > _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-        chunk.append(entity)
-        size += 100 + len(entity.description) + sum(map(len, entity.aliases))
-    yield chunk
-
-
-def _distinct_words(words: Words) -> tuple[Ints, Ints, Ragged]:
-    """Terms, their uses and their letters. Numbers and signs are left out: one that is nearly right is wrong."""
-    kept = np.flatnonzero((words.shapes & (NUMBER | SIGN)) == 0)
-    terms, firsts, uses = np.unique(words.terms[kept], return_index=True, return_counts=True)
-    return terms, uses, words.letters.take(kept[firsts])
 
 
 def _names_within(names: Wordings, known: list[Phrases]) -> Ints:

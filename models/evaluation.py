@@ -7,8 +7,9 @@ from itertools import chain
 from statistics import fmean
 
 from worldlink.index.document import Label, LabelledDocument
+from worldlink.models.choices import Mode
 from worldlink.models.linker import Link, Linker, Options, World
-from worldlink.models.modes import CANDIDATES, Mode
+from worldlink.models.modes import CANDIDATES
 
 CATEGORIES = ("high overlap", "multiple categories", "ambiguous substring", "low overlap")
 RECALL_AT = (4, 16, CANDIDATES)

@@ -18,17 +18,16 @@ from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.mentions import Mentions, plan_batches
+from worldlink.models.choices import DEFAULT_MIN_CONFIDENCE, Mode
 from worldlink.models.cross_encoder.batcher import Batcher
 from worldlink.models.cross_encoder.loading import Hardware, choose_device, cores, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
 from worldlink.models.lanes import Lanes
 from worldlink.models.memory import LabelMemory
 from worldlink.models.model import Model
-from worldlink.models.modes import CANDIDATES, MODES, Mode
+from worldlink.models.modes import CANDIDATES, MODES
 from worldlink.models.ranking import Explanation, Rankers, Ranking
 from worldlink.models.recall import MEMORY_FEATURES, Recall
-
-DEFAULT_MIN_CONFIDENCE = 0.25
 
 
 @dataclass(frozen=True)

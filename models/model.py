@@ -8,10 +8,10 @@ from worldlink.index.errors import InputError
 from worldlink.index.vectors import StaticVectors
 from worldlink.models.adaptation.folder import AdaptedManifest
 from worldlink.models.blend import Blend
+from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.loading import find_base_model, signature
 from worldlink.models.cross_encoder.pairs import Separators
 from worldlink.models.detection.detector import Detector
-from worldlink.models.modes import Mode
 from worldlink.models.ranker import Ranker
 from worldlink.models.recall import MEMORY_FEATURES
 from worldlink.models.weights_folder import CROSS_ENCODER, DETECTOR, MEMORY, RANKER, SHIPPED, Manifest

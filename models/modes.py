@@ -1,15 +1,14 @@
 """The four modes: settings of one pipeline."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, owners
 from worldlink.index.candidates import Retrieval, find_bm25, find_hybrid
+from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.pairs import LONG, SHORT, Lengths
 
-Mode = Literal["fast", "balanced", "thorough", "paper"]
 CANDIDATES = 64
 
 

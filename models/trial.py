@@ -8,10 +8,10 @@ from pathlib import Path
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument
 from worldlink.index.errors import InputError
+from worldlink.models.choices import Mode
 from worldlink.models.evaluation import Answer, Figures, answer_labels, measure, outcomes_of
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.linker import Link, Linker, Options, World
-from worldlink.models.modes import Mode
 from worldlink.models.reliability import measure_reliability
 
 RAW_CHARACTERS = 200_000

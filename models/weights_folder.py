@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError
 from worldlink.index.errors import InputError
 from worldlink.index.vectors import StaticVectors
 from worldlink.models.blend import Blend
+from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.pairs import Separators
 from worldlink.models.features import FEATURES
-from worldlink.models.modes import Mode
 
 SHIPPED = Path(__file__).with_name("weights")
 MANIFEST, RANKER, MEMORY, CROSS_ENCODER = (

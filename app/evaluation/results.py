@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from worldlink.models.choices import Mode
 from worldlink.models.evaluation import Answer, Figures, Outcome, mean_of, measure, outcomes_of, report
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.linker import Linker
-from worldlink.models.modes import Mode
 from worldlink.models.reliability import Threshold, threshold_for
 from worldlink.models.trial import Trial
 

@@ -15,7 +15,7 @@ from worldlink.index.document import Document
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats import Columns
-from worldlink.models.modes import Mode
+from worldlink.models.choices import Mode
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

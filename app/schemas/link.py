@@ -17,8 +17,7 @@ from pydantic_core import ErrorDetails
 from worldlink.app import limits
 from worldlink.app.errors import Problem, StatusError
 from worldlink.app.schemas.spans import OffsetUnit, Span, Text
-from worldlink.models.linker import DEFAULT_MIN_CONFIDENCE
-from worldlink.models.modes import Mode
+from worldlink.models.choices import DEFAULT_MIN_CONFIDENCE, Mode
 
 Types = Annotated[list[str], Field(max_length=limits.TYPES)]
 DocumentId = str | Annotated[int, Field(ge=-(2**63), lt=2**63)]

@@ -11,8 +11,8 @@ from harness.bench import Bench
 from harness.clocks import timed
 from harness.tables import print_table
 from worldlink.index.document import Document, Label
+from worldlink.models.choices import Mode
 from worldlink.models.linker import Linker, Options, World
-from worldlink.models.modes import Mode
 from worldlink.models.trial import as_labels, measure_finding
 
 CHARACTERS = 40_000

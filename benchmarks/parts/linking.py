@@ -19,10 +19,11 @@ from harness.service import Service
 from harness.tables import print_table
 from harness.workloads import answers, as_sent, batches, some_mentions, with_only, wordings
 from worldlink.index.document import LabelledDocument
+from worldlink.models.choices import Mode
 from worldlink.models.evaluation import Answer, Figures
 from worldlink.models.labelled_world import LabelledWorld
 from worldlink.models.linker import Link, Options
-from worldlink.models.modes import CANDIDATES, MODES, Mode
+from worldlink.models.modes import CANDIDATES, MODES
 from worldlink.models.reliability import measure_reliability
 
 SAMPLE = 16

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from worldlink.index.errors import InputError
 from worldlink.models.blend import Blend
-from worldlink.models.modes import Mode
+from worldlink.models.choices import Mode
 
 MANIFEST, REPORT = "adapted.json", "report.json"
 

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 of some checkpoints)
 import numpy as np
 from safetensors import safe_open
 
@@ -47,6 +46,8 @@ def signature(base_model: Path) -> float:
     """Tells one checkpoint from another of the same shape, whether it is stored in single or half precision."""
     with safe_open(base_model / "model.safetensors", "numpy") as tensors:
         names = [name for name in tensors.keys() if "layer." in name and name.endswith(("bias", "beta"))]  # noqa: SIM118
+        if any(tensors.get_slice(name).get_dtype() == "BF16" for name in names):
+            import ml_dtypes  # noqa: F401 (teaches numpy this type, and takes half a second)
         return sum(float(np.abs(tensors.get_tensor(name).astype(float)).sum()) for name in names)
 
 

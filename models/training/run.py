@@ -14,9 +14,10 @@ from worldlink.index.arrays import Bools, Ints, concatenate
 from worldlink.index.errors import InputError
 from worldlink.index.snapshot import LAYOUT
 from worldlink.models.blend import Blend
+from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.loading import choose_device, find_base_model, signature
 from worldlink.models.features import FEATURES
-from worldlink.models.modes import MODES, Mode, Stages
+from worldlink.models.modes import MODES, Stages
 from worldlink.models.ranker import Chances, Ranker
 from worldlink.models.recall import LABEL_FEATURES
 from worldlink.models.training.calibration import CONTENDERS, calibrate

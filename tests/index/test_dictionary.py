@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worldlink.index import snapshot as snapshots
+from worldlink.index import intake
 from worldlink.index.candidates import find_hybrid
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Mention
@@ -46,7 +46,7 @@ def test_saved_files_answer_as_before(vectors, example_entities, tmp_path):
 
 def test_a_snapshot_does_not_depend_on_how_its_entities_were_chunked(vectors, example_entities, monkeypatch):
     whole = Snapshot.build(example_entities, vectors)
-    monkeypatch.setattr(snapshots, "_CHUNK_CHARACTERS", 500)
+    monkeypatch.setattr(intake, "_CHUNK_CHARACTERS", 500)
     progress = []
 
     chunked = Snapshot.build(example_entities, vectors, progress.append)

@@ -17,10 +17,11 @@ from worldlink.index.errors import InputError
 from worldlink.models.adaptation.folder import REPORT, AdaptedManifest, write_whole
 from worldlink.models.adaptation.recipe import Recipe
 from worldlink.models.adaptation.report import ENOUGH_LABELS, MAX_DRIFT, Comparison, Point, Report
+from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.loading import signature
 from worldlink.models.linker import Linker, World
 from worldlink.models.memory import LabelMemory
-from worldlink.models.modes import MODES, Mode
+from worldlink.models.modes import MODES
 from worldlink.models.paper.method import PlainMarkers, bm25_examples, corpora_of, fine_tune_as_in_paper
 from worldlink.models.ranker import Ranker
 from worldlink.models.recall import MEMORY_FEATURES
