@@ -173,8 +173,8 @@ def cache(tmp_path_factory):
 
 
 @pytest.fixture
-def workplace(tmp_path, cache, linker, monkeypatch):
-    """A user's folder. Linkers that a test loads keep their indexes apart, and share the exported graph."""
+def user_folder(tmp_path, cache, linker, monkeypatch):
+    """Linkers that a test loads keep their indexes apart, and share the exported graph."""
     for kept in linker.hardware.cache.iterdir():
         if not kept.name.startswith("dictionaries") and not (cache / kept.name).exists():
             (cache / kept.name).symlink_to(kept)

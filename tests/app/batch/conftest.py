@@ -38,11 +38,11 @@ class Ended:
 
 
 @pytest.fixture
-def run(workplace, linker, monkeypatch):
+def run(user_folder, linker, monkeypatch):
     """Runs the command on the session's linker, which takes longer to load than a test takes."""
     monkeypatch.setattr(Settings, "load_linker", lambda *_, **__: linker)
     monkeypatch.setattr(linker, "close", lambda: None)
-    (workplace / "harbour.csv").write_text(DICTIONARY, encoding="utf-8")
+    (user_folder / "harbour.csv").write_text(DICTIONARY, encoding="utf-8")
 
     def run(*arguments, dictionary="harbour.csv", stdin=None):
         return Ended(CliRunner().invoke(app, ["link", dictionary, "--mode", "fast", *arguments], input=stdin))

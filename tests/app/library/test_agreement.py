@@ -15,7 +15,7 @@ EXAMPLES = Path(__file__).parents[3] / "examples"
 
 @pytest.mark.parametrize("where", ["in this process", "on a service"])
 @pytest.mark.parametrize("mentions", ["given", "found"])
-def test_python_spacy_and_the_command_agree_with_the_api(api, url, workplace, where, mentions):
+def test_python_spacy_and_the_command_agree_with_the_api(api, url, user_folder, where, mentions):
     file = EXAMPLES / "entities.jsonl"
     worldlink.Client(url).create_world("example", file).close()
     dictionary = str(file) if where == "in this process" else f"{url}/worlds/example"
@@ -42,7 +42,7 @@ def test_python_spacy_and_the_command_agree_with_the_api(api, url, workplace, wh
 
 
 @pytest.mark.slow
-def test_the_model_that_adapt_wrote_can_be_used(workplace):
+def test_the_model_that_adapt_wrote_can_be_used(user_folder):
     dictionary, runner = str(EXAMPLES / "entities.jsonl"), CliRunner()
     runner.invoke(app, ["adapt", dictionary, "--out", "model", "--max-seconds", "1"], catch_exceptions=False)
     base, adapted = (

@@ -9,7 +9,7 @@ from spacy.util import ignore_error
 
 import worldlink
 
-pytestmark = pytest.mark.usefixtures("workplace")
+pytestmark = pytest.mark.usefixtures("user_folder")
 
 PATTERNS = [
     {"label": "STUFF", "pattern": "quicksilver", "id": "ruled"},

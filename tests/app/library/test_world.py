@@ -11,7 +11,7 @@ from worldlink.app import limits
 from worldlink.app.library.arguments import check, link_options
 from worldlink.app.library.world import batches
 
-pytestmark = pytest.mark.usefixtures("workplace")
+pytestmark = pytest.mark.usefixtures("user_folder")
 
 
 @pytest.fixture(params=["in this process", "on a service"])
@@ -66,8 +66,8 @@ def test_a_forked_process_can_link(world):
     assert child.exitcode == 0 and link() == expected
 
 
-def test_a_file_with_columns(workplace):
-    (workplace / "birds.csv").write_text("a,b\nHerring gull,Larus argentatus\n")
+def test_a_file_with_columns(user_folder):
+    (user_folder / "birds.csv").write_text("a,b\nHerring gull,Larus argentatus\n")
     with worldlink.load("birds.csv", columns={"title": "b", "aliases": "a"}) as world:
         assert world.link_names(["herring gull"])[0].entity.title == "Larus argentatus"
 
