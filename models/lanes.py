@@ -1,30 +1,45 @@
 """Runs the batches of one call side by side. Compiled code, the tokenizer and BLAS all let go of Python's lock."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-Task = TypeVar("Task")
+from worldlink.index.dictionary import Dictionary
+from worldlink.index.document import Document
+from worldlink.index.mentions import Mentions, plan_batches
+
 Result = TypeVar("Result")
-_MOST = 2
+MOST_LANES = 2
 """The Python between the kernels would keep a third waiting."""
 
 
-class Lanes:
-    def __init__(self, cores: int) -> None:
-        self.count = min(cores, _MOST)
-        self._helpers = ThreadPoolExecutor(max(1, cores - 1), thread_name_prefix="lane")
+class Lanes(NamedTuple):
+    """The caller works too, and takes back what no helper has begun, so it never waits behind another caller."""
+
+    width: int
+    helpers: Executor
+    checkpoint: Callable[[], None]
+    """Is called before each round of batches, on the caller's thread."""
+    timed: Callable[[str], AbstractContextManager[None]]
 
     def map(
-        self, work: Callable[[Task], Result], tasks: Iterator[Task], checkpoint: Callable[[], None]
+        self, work: Callable[[Mentions], Result], dictionary: Dictionary, documents: Sequence[Document]
     ) -> Iterator[Result]:
-        """The caller works too, and takes back what no helper has begun, so it never waits behind another caller."""
-        while together := list(islice(tasks, self.count)):
-            checkpoint()
+        """A result for each batch of the documents' mentions, in order."""
+        batches = plan_batches(dictionary, documents, self.width)
+
+        def run(read: Callable[[], Mentions]) -> Result:
+            with self.timed("analysis"):
+                mentions = read()
+            return work(mentions)
+
+        while together := list(islice(batches, self.width)):
+            self.checkpoint()
             own, *others = together
-            offered = [self._helpers.submit(copy_context().run, work, task) for task in others]
-            yield work(own)
-            for task, future in zip(others, offered, strict=True):
-                yield work(task) if future.cancel() else future.result()
+            offered = [self.helpers.submit(copy_context().run, run, batch) for batch in others]
+            yield run(own)
+            for batch, future in zip(others, offered, strict=True):
+                yield run(batch) if future.cancel() else future.result()

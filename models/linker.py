@@ -3,6 +3,7 @@
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,12 +18,12 @@ from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document, Label, LabelledDocument, Mention
 from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
-from worldlink.index.mentions import Mentions, plan_batches
+from worldlink.index.mentions import Mentions
 from worldlink.models.choices import DEFAULT_MIN_CONFIDENCE, Mode
 from worldlink.models.cross_encoder.batcher import Batcher
 from worldlink.models.cross_encoder.loading import Hardware, choose_device, cores, load_runtime
 from worldlink.models.cross_encoder.pairs import assemble, entry_sides, mention_sides
-from worldlink.models.lanes import Lanes
+from worldlink.models.lanes import MOST_LANES, Lanes
 from worldlink.models.memory import LabelMemory
 from worldlink.models.model import Model
 from worldlink.models.modes import CANDIDATES, MODES
@@ -88,7 +89,8 @@ class Linker:
         self.vectors = model.vectors
         self.default_mode: Mode = "balanced" if hardware.device == "cpu" else "thorough"
         self._batcher = Batcher(load_runtime(model.base, model.changes, *hardware), observer.batch)
-        self._lanes = Lanes(hardware.threads or cores())
+        self._threads = hardware.threads or cores()
+        self._helpers = ThreadPoolExecutor(max(1, self._threads - 1), thread_name_prefix="lane")
         self.close = weakref.finalize(self, self._batcher.close)
         """Ends its threads, as dropping the last reference to it does."""
 
@@ -119,14 +121,13 @@ class Linker:
         options: Options = Options(),
         checkpoint: Callable[[], None] = lambda: None,
     ) -> list[list[Link]]:
-        """`checkpoint` is called before each batch of mentions, and may raise to give up."""
+        """`checkpoint` is called between batches of mentions, and may raise to give up."""
         rankers = Rankers(world.dictionary, world.recall, self.model.ranker, self.model.memory_ranker)
+        lanes = Lanes(min(self._threads, MOST_LANES), self._helpers, checkpoint, self._timed)
         if any(document.mentions is None for document in documents):
             with self._timed("finding"):
-                documents = list(self._with_mentions(rankers, world.memory, documents, options, checkpoint))
-        batches = plan_batches(world.dictionary, documents, self._lanes.count)
-        linked = self._lanes.map(partial(self._link_batch, rankers, options), batches, checkpoint)
-        links = chain.from_iterable(linked)
+                documents = list(self._with_mentions(rankers, world.memory, documents, options, lanes))
+        links = chain.from_iterable(lanes.map(partial(self._link_batch, rankers, options), world.dictionary, documents))
         return [list(islice(links, len(document.mentions or ()))) for document in documents]
 
     def warm_up(self) -> None:
@@ -139,11 +140,9 @@ class Linker:
         if self.model.detector:
             self.link(world, [Document("Link links.")], Options("fast"))
 
-    def _link_batch(self, rankers: Rankers, options: Options, read: Callable[[], Mentions]) -> list[Link]:
+    def _link_batch(self, rankers: Rankers, options: Options, mentions: Mentions) -> list[Link]:
         mode = options.mode or self.default_mode
         stages, dictionary, recall = MODES[mode], rankers.dictionary, rankers.recall
-        with self._timed("analysis"):
-            mentions = read()
         with self._timed("candidates"):
             found = stages.retrieval(dictionary, mentions)
         with self._timed("ranker"):
@@ -155,20 +154,12 @@ class Linker:
         return list(_links(dictionary, mentions, ranking.best(options.top_k), options))
 
     def _with_mentions(
-        self,
-        rankers: Rankers,
-        memory: LabelMemory,
-        documents: Sequence[Document],
-        options: Options,
-        checkpoint: Callable[[], None],
+        self, rankers: Rankers, memory: LabelMemory, documents: Sequence[Document], options: Options, lanes: Lanes
     ) -> Iterator[Document]:
         if not self.model.detector:
             detail = "These weights cannot find mentions. Send their offsets, or let `worldlink train` finish them."
             raise InputError("invalid_weights", detail)
-        found, count = (
-            self.model.detector.find(rankers, memory, [d for d in documents if d.mentions is None], checkpoint),
-            0,
-        )
+        found, count = self.model.detector.find(rankers, memory, [d for d in documents if d.mentions is None], lanes), 0
         for number, document in enumerate(documents, 1):
             if document.mentions is not None:
                 yield document

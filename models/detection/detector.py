@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from worldlink.models.detection.first_candidates import CANDIDATE_FEATURES, desc
 from worldlink.models.detection.short_forms import Run, short_forms
 from worldlink.models.detection.spans import SPAN_FEATURES, Spans, propose_spans
 from worldlink.models.detection.words import Survey, survey_texts
+from worldlink.models.lanes import Lanes
 from worldlink.models.memory import LabelMemory
 from worldlink.models.ranker import Ranker
 from worldlink.models.ranking import Rankers
@@ -58,15 +60,15 @@ class Detector(NamedTuple):
         path.write_bytes(save(arrays, {"features": _FEATURES}))
 
     def find(
-        self, rankers: Rankers, memory: LabelMemory, documents: Iterable[Document], checkpoint: Callable[[], None]
+        self, rankers: Rankers, memory: LabelMemory, documents: Iterable[Document], lanes: Lanes
     ) -> Iterator[list[Mention]]:
         """For each document, in text order and without overlaps."""
         for group in _groups(documents):
             survey = survey_texts(rankers.dictionary, [document.text for document in group])
-            spans = screened(self.screen, rankers.dictionary, memory, survey, checkpoint)
+            spans = screened(self.screen, rankers.dictionary, memory, survey, lanes.checkpoint)
             scores, done = np.zeros(len(spans.firsts)), 0
-            for numbers, features in describe_first_candidates(rankers, marked(group, survey, spans)):
-                checkpoint()
+            describe = partial(describe_first_candidates, rankers)
+            for numbers, features in lanes.map(describe, rankers.dictionary, marked(group, survey, spans)):
                 rows, done = slice(done, done + len(numbers)), done + len(numbers)
                 scores[rows] = probability(self.judge, np.hstack([spans.features[rows], features])) * (numbers >= 0)
             yield from _choose(group, survey, spans, scores)

@@ -1,13 +1,10 @@
 """What the ranker makes of a span. The search and the ranker also bring edits and `types` to bear on finding."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
 from worldlink.index.arrays import Floats, Ints, owners
 from worldlink.index.candidates import find_hybrid
-from worldlink.index.document import Document
-from worldlink.index.mentions import read_mentions
+from worldlink.index.mentions import Mentions
 from worldlink.models.features import FEATURES
 from worldlink.models.features.columns import records
 from worldlink.models.ranking import Rankers
@@ -22,21 +19,20 @@ OWN = {
 CANDIDATE_FEATURES = [*OWN, *FEATURES]
 
 
-def describe_first_candidates(rankers: Rankers, documents: Sequence[Document]) -> Iterator[tuple[Ints, Floats]]:
-    """For each batch of mentions: the numbers of their first candidates, or -1, and CANDIDATE_FEATURES."""
-    for mentions in read_mentions(rankers.dictionary, documents):
-        ranking, features = rankers.rank(mentions, find_hybrid(rankers.dictionary, mentions))
-        starts, best = ranking.candidates.starts, ranking.best(1)
-        answered = owners(best.candidates.starts)
-        rows = np.lexsort((-ranking.chances.candidates, owners(starts)))[starts[answered]]
-        out, own = records(len(answered), OWN)
-        out["first_probability"] = np.exp(best.chances.candidates)
-        out["first_chance"] = np.maximum(best.chances.candidates, -8)
-        out["none_probability"] = np.exp(best.chances.none[answered])
-        names = best.matched_names(rankers.dictionary)
-        out["name_capitals"] = [sum(map(str.isupper, name)) / len(name) for name in names]
-        out["name_titled"] = [name.istitle() for name in names]
-        numbers, matrix = np.full(len(mentions), -1), np.zeros((len(mentions), len(CANDIDATE_FEATURES)), np.float32)
-        numbers[answered] = best.candidates.values
-        matrix[answered] = np.hstack([own, features[rows, -len(FEATURES) :]])  # Those of labels come before these.
-        yield numbers, matrix
+def describe_first_candidates(rankers: Rankers, mentions: Mentions) -> tuple[Ints, Floats]:
+    """Their numbers, or -1, and CANDIDATE_FEATURES."""
+    ranking, features = rankers.rank(mentions, find_hybrid(rankers.dictionary, mentions))
+    starts, best = ranking.candidates.starts, ranking.best(1)
+    answered = owners(best.candidates.starts)
+    rows = np.lexsort((-ranking.chances.candidates, owners(starts)))[starts[answered]]
+    out, own = records(len(answered), OWN)
+    out["first_probability"] = np.exp(best.chances.candidates)
+    out["first_chance"] = np.maximum(best.chances.candidates, -8)
+    out["none_probability"] = np.exp(best.chances.none[answered])
+    names = best.matched_names(rankers.dictionary)
+    out["name_capitals"] = [sum(map(str.isupper, name)) / len(name) for name in names]
+    out["name_titled"] = [name.istitle() for name in names]
+    numbers, matrix = np.full(len(mentions), -1), np.zeros((len(mentions), len(CANDIDATE_FEATURES)), np.float32)
+    numbers[answered] = best.candidates.values
+    matrix[answered] = np.hstack([own, features[rows, -len(FEATURES) :]])  # Those of labels come before these.
+    return numbers, matrix

@@ -16,6 +16,7 @@ import typer
 from worldlink.index.arrays import Bools, Floats, Ints, concatenate
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document
+from worldlink.index.mentions import read_mentions
 from worldlink.models.detection.detector import Detector, marked, screened
 from worldlink.models.detection.first_candidates import describe_first_candidates
 from worldlink.models.detection.spans import Spans, propose_spans
@@ -91,7 +92,8 @@ def candidate_cases(part: Surveyed, screen: Ranker, model: Model) -> Iterator[Ca
     dictionary, memory = part.dictionary, part.scene.memory
     spans = screened(screen, dictionary, memory, part.survey)
     rankers = Rankers(dictionary, Recall(memory, dictionary), model.ranker, model.memory_ranker)
-    if batches := list(describe_first_candidates(rankers, marked(part.documents, part.survey, spans))):
+    marks = read_mentions(dictionary, marked(part.documents, part.survey, spans))
+    if batches := [describe_first_candidates(rankers, mentions) for mentions in marks]:
         numbers, features = (np.concatenate(column) for column in zip(*batches, strict=True))
         answers, trust = part.answers(spans)
         yield Cases(
