@@ -27,6 +27,8 @@ class Texts(NamedTuple):
     """A hash table for each text, of its terms and names."""
     uses: Ints
     """For each slot of the tables."""
+    vocabularies: Ragged
+    """The distinct terms of each text."""
 
 
 def read_texts(dictionary: Dictionary, texts: Sequence[str]) -> Texts:
@@ -37,18 +39,25 @@ def read_texts(dictionary: Dictionary, texts: Sequence[str]) -> Texts:
     name_at[words.starts[owners(citations.starts)] + citations.positions] = citations.phrases
     starts = starts_of([capacity(count) for count in np.diff(words.starts + citations.starts).tolist()])
     tables, uses = Ragged(starts, np.zeros(starts[-1], np.int64)), np.zeros(starts[-1], np.int32)
-    _count(terms, name_at, tables, uses)
+    vocabularies = _count(terms, name_at, tables, uses)
     begins = words.begins + origins[owners(words.starts)]
-    return Texts(terms, begins, dictionary.rarity(words.terms), name_at, origins, tables, uses)
+    return Texts(terms, begins, dictionary.rarity(words.terms), name_at, origins, tables, uses, vocabularies)
 
 
 @compiled
-def _count(words: Ragged, name_at: Ints, tables: Ragged, uses: Ints) -> None:
+def _count(words: Ragged, name_at: Ints, tables: Ragged, uses: Ints) -> Ragged:
+    """Fills the tables, and gives the vocabularies."""
+    distinct, used = Ragged(np.zeros_like(words.starts), np.empty_like(words.values)), 0
     for text in range(len(words.starts) - 1):
         keys = tables.values[tables.starts[text] : tables.starts[text + 1]]
         for word in range(words.starts[text], words.starts[text + 1]):
+            if not keys[slot(keys, words.values[word])]:
+                distinct.values[used] = words.values[word]
+                used += 1
             for key in (words.values[word], name_at[word]):
                 if key:
                     at = slot(keys, key)
                     keys[at] = key
                     uses[tables.starts[text] + at] += 1
+        distinct.starts[text + 1] = used
+    return Ragged(distinct.starts, distinct.values[:used])

@@ -1,9 +1,10 @@
 """Runs the batches of one call side by side. Compiled code, the tokenizer and BLAS all let go of Python's lock."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager
 from contextvars import copy_context
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -39,7 +40,13 @@ class Lanes(NamedTuple):
         while together := list(islice(batches, self.width)):
             self.checkpoint()
             own, *others = together
-            offered = [self.helpers.submit(copy_context().run, run, batch) for batch in others]
+            offered = [self._offer(partial(run, batch)) for batch in others]
             yield run(own)
             for batch, future in zip(others, offered, strict=True):
                 yield run(batch) if future.cancel() else future.result()
+
+    def _offer(self, work: Callable[[], Result]) -> Future[Result]:
+        try:
+            return self.helpers.submit(copy_context().run, work)
+        except RuntimeError:  # Pools take no work once the main thread has ended, though other threads may go on.
+            return Future()

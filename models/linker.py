@@ -91,7 +91,7 @@ class Linker:
         self._batcher = Batcher(load_runtime(model.base, model.changes, *hardware), observer.batch)
         self._threads = hardware.threads or cores()
         self._helpers = ThreadPoolExecutor(max(1, self._threads - 1), thread_name_prefix="lane")
-        self.close = weakref.finalize(self, self._batcher.close)
+        self.close = weakref.finalize(self, _close, self._batcher, self._helpers)
         """Ends its threads, as dropping the last reference to it does."""
 
     @classmethod
@@ -188,6 +188,11 @@ class Linker:
         start = time.perf_counter()
         yield
         self._observer.stage(stage, time.perf_counter() - start)
+
+
+def _close(batcher: Batcher, helpers: ThreadPoolExecutor) -> None:
+    helpers.shutdown(wait=False)
+    batcher.close()
 
 
 def _rank(rankers: Rankers, mentions: Mentions, candidates: Ragged, explain: bool) -> Ranking:

@@ -9,6 +9,7 @@ from worldlink.index.compiled import compiled
 from worldlink.index.hashing import Table, slot
 from worldlink.index.mentions import WINDOW, Mentions, Places, Spoken, alike_words, closeness
 from worldlink.index.snapshot import Snapshot
+from worldlink.index.texts import Texts
 from worldlink.index.vectors import cosine
 from worldlink.models.features.columns import Records, records
 
@@ -57,7 +58,7 @@ def match_descriptions(mentions: Mentions, snapshot: Snapshot, candidates: Ragge
     weights, vocabulary = snapshot.weights, snapshot.statistics.in_entries.table
     read = _Descriptions(*entries.descriptions, weights.description_words, weights.terms, vocabulary)
     _match_mention(mentions.spoken, mentions.places, mentions.texts.words, read, candidates, out)
-    _match_context(mentions.texts.words, mentions.places, read, candidates, out)
+    _match_context(mentions.texts, mentions.places, read, candidates, out)
     lengths = entries.descriptions.starts[rows + 1] - entries.descriptions.starts[rows]
     out["described"], out["length"] = lengths > 0, np.log1p(np.minimum(lengths, READ_WORDS))
     fullest_wordings = mentions.spoken.starts[of_pair + 1] - 1
@@ -150,17 +151,16 @@ def _match_mention(
 
 
 @compiled
-def _match_context(
-    texts: Ragged, places: Places, descriptions: _Descriptions, candidates: Ragged, out: Records
-) -> None:
+def _match_context(texts: Texts, places: Places, descriptions: _Descriptions, candidates: Ragged, out: Records) -> None:
     starts, terms, numbers, rarity, _ = descriptions
-    marks, found, words = np.zeros(len(rarity), np.uint8), np.empty(READ_WORDS, np.int64), texts.values
-    origin = close = 0
+    marks, found, words = np.zeros(len(rarity), np.uint8), np.empty(READ_WORDS, np.int64), texts.words.values
+    in_text = words[:0]
     for mention, text in enumerate(places.texts):
         if not mention or text != places.texts[mention - 1]:
-            _mark(marks, descriptions, words[origin:close], 0, _LEAST_RARITY)
-            origin, close = texts.starts[text], texts.starts[text + 1]
-            _mark(marks, descriptions, words[origin:close], _IN_TEXT, _LEAST_RARITY)
+            _mark(marks, descriptions, in_text, 0, _LEAST_RARITY)
+            in_text = texts.vocabularies.values[texts.vocabularies.starts[text] : texts.vocabularies.starts[text + 1]]
+            _mark(marks, descriptions, in_text, _IN_TEXT, _LEAST_RARITY)
+        origin, close = texts.words.starts[text], texts.words.starts[text + 1]
         near, first, end = places.near[mention], places.firsts[mention], places.ends[mention]
         window, counted_for = words[max(origin, first - WINDOW) : min(close, end + WINDOW)], np.full(len(near), -1)
         _mark(marks, descriptions, window, _WANTED, _LEAST_RARITY)

@@ -41,3 +41,9 @@ def test_a_caller_does_not_wait_for_a_helper_that_is_busy(run):
         threads = run(lambda _: threading.get_ident(), 64, helpers)
         done.set()
     assert threads == [threading.get_ident()] * 2
+
+
+def test_a_caller_works_alone_once_the_helpers_have_stopped(run):
+    helpers = ThreadPoolExecutor(1)
+    helpers.shutdown()
+    assert run(len, 64, helpers) == [32, 32]
