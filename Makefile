@@ -1,5 +1,6 @@
-# Each target does its own set-up. Options: `make serve ARGS="--port 9000"`, `make install TORCH=cuda PYTHON=python3.12`.
-PYTHON ?= python3
+# Each target does its own set-up. Options: `make serve ARGS="--port 9000"`, `make install TORCH=cuda`.
+# ONNX Runtime and orjson have no build for a later Python yet.
+PYTHON ?= python$(shell cat .python-version)
 TORCH ?= auto
 BIN := .venv/bin
 
@@ -37,11 +38,11 @@ pins:
 	scripts/install-torch build/pins/bin/python cpu
 	build/pins/bin/pip install --quiet --editable .
 	echo '# Written by `make pins`. scripts/install-torch pins torch, and torch pins its CUDA libraries.' > docker/requirements.txt
-	build/pins/bin/pip list --format freeze --exclude-editable --exclude pip --exclude torch >> docker/requirements.txt
+	build/pins/bin/pip list --format freeze --exclude-editable --exclude pip --exclude torch | grep -Ev '^(nvidia|cuda|triton)' >> docker/requirements.txt
 	rm -rf build/pins
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("worldlink needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@command -v $(PYTHON) >/dev/null || { echo 'worldlink needs $(PYTHON). Install it, or name it: make PYTHON=PATH' >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: pyproject.toml | $(BIN)/pip

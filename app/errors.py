@@ -59,8 +59,7 @@ class Problem(BaseModel):
 
 
 _TOO_LARGE = ("file_too_large", "too_many_mentions")
-# Python renamed two of these in 3.13, and a reply should not depend on the version.
-_PHRASES = {s.value: s.phrase for s in HTTPStatus} | {413: "Content Too Large", 422: "Unprocessable Content"}
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 def quoted(text: str) -> str:

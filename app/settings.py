@@ -83,7 +83,7 @@ class Settings(BaseSettings):
         """The variables that give a child process the same settings."""
         return {f"WORLDLINK_{name.upper()}": _as_variable(value) for name, value in self}
 
-    def load_linker(self, observer: "Observer | None" = None, adapted: Path | None = None) -> "Linker":
+    def load_linker(self, observer: Observer | None = None, adapted: Path | None = None) -> Linker:
         from worldlink.models.linker import Linker, Observer  # Seconds of imports that `--help` should not wait for.
 
         return Linker.load(

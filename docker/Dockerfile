@@ -1,5 +1,5 @@
 # tests/deployment runs these steps without Docker, so keep to the instructions that it knows.
-FROM python:3.11.13-slim-bookworm
+FROM python:3.14.8-slim-bookworm
 
 RUN useradd --uid 1000 --create-home worldlink
 # A new named volume takes the owner of the folder that it covers.

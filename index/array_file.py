@@ -5,14 +5,12 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 from uuid import uuid4
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import save_file
-
-Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 
 _KINDS = {"I": "int", "U": "uint", "F": "float"}
 
@@ -32,7 +30,7 @@ def save_arrays(arrays: tuple[Any, ...], path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def open_arrays(kind: type[Arrays], path: Path) -> Arrays:
+def open_arrays[Arrays: tuple[Any, ...]](kind: type[Arrays], path: Path) -> Arrays:
     # safetensors' own loader copies. Copy-on-write, because numba would compile anew for read-only arrays.
     data = np.asarray(np.memmap(path, np.uint8, mode="c"))
     body = 8 + int(data[:8].view("<u8")[0])

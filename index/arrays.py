@@ -19,21 +19,21 @@ class Ragged(NamedTuple):
     values: NDArray[Any]
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[int]], dtype: type = np.int64) -> "Ragged":
+    def of(cls, rows: Sequence[Sequence[int]], dtype: type = np.int64) -> Ragged:
         return cls(starts_of([len(row) for row in rows]), np.fromiter(chain.from_iterable(rows), dtype))
 
     @classmethod
-    def of_bytes(cls, rows: Sequence[bytes]) -> "Ragged":
+    def of_bytes(cls, rows: Sequence[bytes]) -> Ragged:
         return cls(starts_of([len(row) for row in rows]), np.frombuffer(bytearray().join(rows), np.uint8))
 
     @classmethod
-    def of_strings(cls, rows: Iterable[str]) -> "Ragged":
+    def of_strings(cls, rows: Iterable[str]) -> Ragged:
         return cls.of_bytes([row.encode() for row in rows])
 
     def row(self, row: int) -> NDArray[Any]:
         return self.values[self.starts[row] : self.starts[row + 1]]
 
-    def take(self, rows: Ints) -> "Ragged":
+    def take(self, rows: Ints) -> Ragged:
         starts, positions = spans(self.starts[rows], self.starts[rows + 1])
         return Ragged(starts, self.values[positions])
 

@@ -46,22 +46,22 @@ class Dictionary:
             self.segments.append(Segment(delta, EmbeddedIndex.build(delta), rows[:0], len(snapshot)))
 
     @classmethod
-    def of(cls, entities: Iterable[Entity], vectors: StaticVectors) -> "Dictionary":
+    def of(cls, entities: Iterable[Entity], vectors: StaticVectors) -> Dictionary:
         snapshot = Snapshot.build(entities, vectors)
         return cls(snapshot, EmbeddedIndex.build(snapshot), vectors)
 
-    def edited(self, edits: Mapping[str, Entity | None]) -> "Dictionary":
+    def edited(self, edits: Mapping[str, Entity | None]) -> Dictionary:
         """None deletes. The cost grows with the edits held, not with the dictionary."""
         base = self.segments[0]
         edited = Dictionary(base.snapshot, base.searcher, self.vectors, {**self._edits, **edits})
         return edited.with_usage(self.usage)
 
-    def with_usage(self, usage: Usage) -> "Dictionary":
+    def with_usage(self, usage: Usage) -> Dictionary:
         twin = copy.copy(self)
         twin.usage = usage
         return twin
 
-    def used_in(self, texts: Sequence[str], step: int = 1) -> "Dictionary":
+    def used_in(self, texts: Sequence[str], step: int = 1) -> Dictionary:
         """Only the large snapshot's names are counted, so the order of texts and edits does not matter."""
         return self.with_usage(self.usage.counting(texts, self.segments[0].snapshot.phrases, step)) if texts else self
 

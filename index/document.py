@@ -37,7 +37,7 @@ class LabelledDocument:
     text: str
     labels: Sequence[Label]
 
-    def without(self, entity_ids: Container[str | None]) -> "LabelledDocument":
+    def without(self, entity_ids: Container[str | None]) -> LabelledDocument:
         """As if these entities were not in the dictionary."""
         return replace(
             self, labels=[replace(x, entity_id=None) if x.entity_id in entity_ids else x for x in self.labels]

@@ -29,7 +29,7 @@ class EmbeddedIndex:
         self._postings = postings
 
     @classmethod
-    def build(cls, snapshot: Indexable) -> "EmbeddedIndex":
+    def build(cls, snapshot: Indexable) -> EmbeddedIndex:
         fields = snapshot.bags
         terms, holders = zip(*(np.unique(bags.terms, return_counts=True) for bags in fields), strict=True)
         table = Table.of(np.concatenate([own + position for position, own in enumerate(terms)]))
@@ -41,7 +41,7 @@ class EmbeddedIndex:
         return cls(postings)
 
     @classmethod
-    def open(cls, path: Path) -> "EmbeddedIndex":
+    def open(cls, path: Path) -> EmbeddedIndex:
         return cls(open_arrays(_Postings, path))
 
     def save(self, path: Path) -> None:

@@ -65,7 +65,7 @@ class Table(NamedTuple):
     positions: Ints
 
     @classmethod
-    def of(cls, distinct: Ints) -> "Table":
+    def of(cls, distinct: Ints) -> Table:
         size = capacity(len(distinct))
         table = cls(np.zeros(size, np.int64), np.full(size, -1, np.int32))
         _insert(table, distinct)

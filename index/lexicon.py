@@ -30,7 +30,7 @@ class Lexicon(NamedTuple):
     """The words of each probe."""
 
     @classmethod
-    def build(cls, terms: Ints, letters: Ragged, vectors: StaticVectors) -> "Lexicon":
+    def build(cls, terms: Ints, letters: Ragged, vectors: StaticVectors) -> Lexicon:
         """From distinct words, the most used first."""
         keys, words = _all_probes(letters)
         distinct, bucket = np.unique(keys, return_inverse=True)

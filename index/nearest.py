@@ -20,7 +20,7 @@ class Sketches(NamedTuple):
     """A column for each of them."""
 
     @classmethod
-    def of(cls, vectors: Ints, rows: Ints) -> "Sketches":
+    def of(cls, vectors: Ints, rows: Ints) -> Sketches:
         return cls(rows, _signs(vectors, rows))
 
 

@@ -23,7 +23,7 @@ class Phrases(NamedTuple):
     """The first of them."""
 
     @classmethod
-    def build(cls, names: Wordings, entity_of_name: Ints) -> "Phrases":
+    def build(cls, names: Wordings, entity_of_name: Ints) -> Phrases:
         distinct = np.unique(_beginnings(names.words, names.core_lengths))
         table = Table.of(distinct)
         at = table.find(names.keys.core)

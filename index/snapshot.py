@@ -85,8 +85,8 @@ class Snapshot:
         entities: Iterable[Entity],
         vectors: StaticVectors,
         progress: Callable[[int], None] = lambda done: None,
-        base: "Snapshot | None" = None,
-    ) -> "Snapshot":
+        base: Snapshot | None = None,
+    ) -> Snapshot:
         """Ids must be distinct. A snapshot of edits takes its `base`'s names and statistics into account."""
         entries, lexicon = take_in(entities, vectors, progress)
         phrases = Phrases.build(entries.names, owners(entries.starts))
@@ -100,7 +100,7 @@ class Snapshot:
         return cls(Contents(entries, Table.of(entries.id_keys), lexicon, phrases, citations, statistics, weights))
 
     @classmethod
-    def open(cls, path: Path) -> "Snapshot":
+    def open(cls, path: Path) -> Snapshot:
         return cls(open_arrays(Contents, path))
 
     def save(self, path: Path) -> None:

@@ -19,12 +19,12 @@ class Counts(NamedTuple):
     """One number: how many were counted."""
 
     @classmethod
-    def of(cls, keys: Ints, entities: int) -> "Counts":
+    def of(cls, keys: Ints, entities: int) -> Counts:
         """`keys` holds each key once for each entity that has it."""
         distinct, counts = np.unique(keys, return_counts=True)
         return cls(Table.of(distinct), np.append(counts, 0).astype(np.int32), np.array([entities]))
 
-    def plus(self, keys: Ints, step: int) -> "Counts":
+    def plus(self, keys: Ints, step: int) -> Counts:
         """Each of `keys` changes its count by `step`."""
         distinct, which = np.unique(np.append(self.table.in_order(), keys), return_inverse=True)
         steps = np.append(self.counts[:-1], np.full(len(keys), step))

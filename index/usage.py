@@ -24,7 +24,7 @@ class Usage:
     definitions: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """For each short and long form, the texts that define it."""
 
-    def counting(self, texts: Sequence[str], phrases: Phrases, step: int) -> "Usage":
+    def counting(self, texts: Sequence[str], phrases: Phrases, step: int) -> Usage:
         """A `step` of -1 takes back texts that were counted."""
         words = analyse(texts)
         citations = find_names(Ragged(words.starts, words.terms), words.shapes, phrases)

@@ -26,12 +26,12 @@ class StaticVectors:
         self.pieces = WordPieces(tokenizer).cut
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer, table: Floats) -> "StaticVectors":
+    def of(cls, tokenizer: Tokenizer, table: Floats) -> StaticVectors:
         scales = np.abs(table).max(axis=1).astype(np.float32) / 127
         return cls(tokenizer, np.rint(table / np.maximum(scales, 1e-12)[:, None]).astype(np.int8), scales)
 
     @classmethod
-    def load(cls, folder: Path) -> "StaticVectors":
+    def load(cls, folder: Path) -> StaticVectors:
         return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), **load_file(folder / "vectors.safetensors"))
 
     def save(self, folder: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
@@ -16,8 +16,6 @@ from worldlink.index.errors import InputError
 from worldlink.index.formats import Columns, checked_entities, read_dictionary
 from worldlink.index.formats.zeshel import is_zeshel, read_zeshel
 
-Record = TypeVar("Record")
-
 
 @dataclass(frozen=True)
 class LabelledWorld:
@@ -26,14 +24,14 @@ class LabelledWorld:
     documents: list[LabelledDocument]
 
     @classmethod
-    def read(cls, folder: Path, *splits: str) -> "LabelledWorld":
+    def read(cls, folder: Path, *splits: str) -> LabelledWorld:
         """From `entities.jsonl` and the first of `splits` that the folder has. Either may be gzipped."""
         entities = list(checked_entities(_records(folder, ["entities"], Entity.model_validate)))
         documents = list(_records(folder, splits, partial(_document, {None, *(entity.id for entity in entities)})))
         return cls(folder.resolve().name, entities, documents)
 
     @classmethod
-    def read_all(cls, folders: Iterable[Path], split: str) -> Iterator["LabelledWorld"]:
+    def read_all(cls, folders: Iterable[Path], split: str) -> Iterator[LabelledWorld]:
         """A folder holds one world, or all of ZESHEL's. `split` is ZESHEL's: train, val or test."""
         for folder in folders:
             if not is_zeshel(folder):
@@ -45,7 +43,7 @@ class LabelledWorld:
             yield from (cls(name, world.entities, world.splits[split]) for name, world in worlds.items())
 
     @classmethod
-    def gather(cls, dictionary: Path, files: Sequence[Path], columns: Columns | None) -> "LabelledWorld":
+    def gather(cls, dictionary: Path, files: Sequence[Path], columns: Columns | None) -> LabelledWorld:
         """A world's folder or any dictionary file, with its own labels, and more documents from `files`."""
         if any(dictionary.glob("entities.jsonl*")):
             entities = list(checked_entities(_records(dictionary, ["entities"], Entity.model_validate)))
@@ -56,7 +54,7 @@ class LabelledWorld:
         parse = partial(_document, {None, *(entity.id for entity in entities)})
         return cls(dictionary.name, entities, [*documents, *(d for path in files for d in _lines(path, parse))])
 
-    def sample(self, mentions: int) -> "LabelledWorld":
+    def sample(self, mentions: int) -> LabelledWorld:
         """Whole documents, always the same ones, until they hold so many mentions."""
         kept = []
         for document in random.Random(0).sample(self.documents, len(self.documents)):
@@ -77,7 +75,7 @@ def _document(ids: set[str | None], record: Any) -> LabelledDocument:
     return LabelledDocument(str(record.get("id", "")), record["text"], labels)
 
 
-def _records(folder: Path, stems: Sequence[str], parse: Callable[[Any], Record]) -> Iterator[Record]:
+def _records[Record](folder: Path, stems: Sequence[str], parse: Callable[[Any], Record]) -> Iterator[Record]:
     paths = [
         path for stem in stems for path in (folder / f"{stem}.jsonl", folder / f"{stem}.jsonl.gz") if path.exists()
     ]
@@ -87,7 +85,7 @@ def _records(folder: Path, stems: Sequence[str], parse: Callable[[Any], Record])
     return _lines(paths[0], parse)
 
 
-def _lines(path: Path, parse: Callable[[Any], Record]) -> Iterator[Record]:
+def _lines[Record](path: Path, parse: Callable[[Any], Record]) -> Iterator[Record]:
     done = 0
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:

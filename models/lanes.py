@@ -5,14 +5,13 @@ from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import partial
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from itertools import batched
+from typing import NamedTuple
 
 from worldlink.index.dictionary import Dictionary
 from worldlink.index.document import Document
 from worldlink.index.mentions import Mentions, plan_batches
 
-Result = TypeVar("Result")
 MOST_LANES = 2
 """The Python between the kernels would keep a third waiting."""
 
@@ -26,7 +25,7 @@ class Lanes(NamedTuple):
     """Is called before each round of batches, on the caller's thread."""
     timed: Callable[[str], AbstractContextManager[None]]
 
-    def map(
+    def map[Result](
         self, work: Callable[[Mentions], Result], dictionary: Dictionary, documents: Sequence[Document]
     ) -> Iterator[Result]:
         """A result for each batch of the documents' mentions, in order."""
@@ -37,15 +36,14 @@ class Lanes(NamedTuple):
                 mentions = read()
             return work(mentions)
 
-        while together := list(islice(batches, self.width)):
+        for own, *others in batched(batches, self.width, strict=False):
             self.checkpoint()
-            own, *others = together
             offered = [self._offer(partial(run, batch)) for batch in others]
             yield run(own)
             for batch, future in zip(others, offered, strict=True):
                 yield run(batch) if future.cancel() else future.result()
 
-    def _offer(self, work: Callable[[], Result]) -> Future[Result]:
+    def _offer[Result](self, work: Callable[[], Result]) -> Future[Result]:
         try:
             return self.helpers.submit(copy_context().run, work)
         except RuntimeError:  # Pools take no work once the main thread has ended, though other threads may go on.

@@ -40,7 +40,7 @@ class World:
     def recall(self) -> Recall:
         return Recall(self.memory, self.dictionary)
 
-    def updated(self, added: Sequence[LabelledDocument], removed: Sequence[LabelledDocument] = ()) -> "World":
+    def updated(self, added: Sequence[LabelledDocument], removed: Sequence[LabelledDocument] = ()) -> World:
         """With what these documents teach, by their labels and by their text."""
         dictionary = self.dictionary.used_in([d.text for d in added]).used_in([d.text for d in removed], -1)
         return World(dictionary, self.memory.updated(added, removed))
@@ -105,12 +105,12 @@ class Linker:
         device: str = "auto",
         threads: int | None = None,
         observer: Observer | None = None,
-    ) -> "Linker":
+    ) -> Linker:
         threadpool_limits(1, "blas")  # The ranker's products are small: more threads would only spin.
         hardware, model = Hardware(choose_device(device), cache, threads), Model.load(weights, base_model)
         return cls(model.adapted(adapted) if adapted else model, hardware, observer or Observer())
 
-    def adapted(self, folder: Path) -> "Linker":
+    def adapted(self, folder: Path) -> Linker:
         """A linker with the model that an adaptation left in `folder`. What it caches goes there too."""
         return Linker(self.model.adapted(folder), self.hardware._replace(cache=folder), self._observer)
 

@@ -30,9 +30,7 @@ class LabelMemory:
     wordings: Tally = field(default_factory=dict)
     places: Tally = field(default_factory=dict)
 
-    def updated(
-        self, added: Iterable[LabelledDocument] = (), removed: Iterable[LabelledDocument] = ()
-    ) -> "LabelMemory":
+    def updated(self, added: Iterable[LabelledDocument] = (), removed: Iterable[LabelledDocument] = ()) -> LabelMemory:
         wordings, places = dict(self.wordings), dict(self.places)
         for documents, step in ((added, 1), (removed, -1)):
             for document in documents:

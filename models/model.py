@@ -32,7 +32,7 @@ class Model:
     """It learns from the rankers, so it is the last to be trained."""
 
     @classmethod
-    def load(cls, weights: Path | None = None, base_model: str | None = None) -> "Model":
+    def load(cls, weights: Path | None = None, base_model: str | None = None) -> Model:
         """`base_model` is where to find the base model that the weights name."""
         weights = weights or SHIPPED
         manifest = Manifest.load(weights)
@@ -49,7 +49,7 @@ class Model:
             detector=Detector.load(weights / DETECTOR),
         )
 
-    def adapted(self, folder: Path) -> "Model":
+    def adapted(self, folder: Path) -> Model:
         manifest, ranker = AdaptedManifest.load(folder), self.memory_ranker
         if manifest.vocabulary != self.vectors.vocabulary:
             detail = "The adapted model has other word pieces than the weights in use. Adapt again, or use `base`."

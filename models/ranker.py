@@ -33,13 +33,13 @@ class Ranker(NamedTuple):
     none_bias: Floats
 
     @classmethod
-    def load(cls, path: Path) -> "Ranker":
+    def load(cls, path: Path) -> Ranker:
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:
         save_file({name: np.ascontiguousarray(weights) for name, weights in self._asdict().items()}, path)
 
-    def rearranged(self, expected: Sequence[str], given: Sequence[str]) -> "Ranker":
+    def rearranged(self, expected: Sequence[str], given: Sequence[str]) -> Ranker:
         """For other features than it `expected`. One that is new gets no weight, and one that is gone counts as 0."""
         rows = [expected.index(name) if name in expected else -1 for name in given]
         first_own, first_highest, direct = (

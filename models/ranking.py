@@ -40,19 +40,19 @@ class Ranking(NamedTuple):
     """By field of Explanation: what that stage made of each candidate, or NaN where it did not look."""
 
     @classmethod
-    def even(cls, candidates: Ragged) -> "Ranking":
+    def even(cls, candidates: Ragged) -> Ranking:
         zeros = np.zeros(len(candidates.values), np.float32)
         chances = normalise(candidates.starts, zeros, np.zeros(len(candidates.starts) - 1, np.float32))
         return cls(candidates, zeros.astype(np.int64), chances)
 
-    def best(self, count: int) -> "Ranking":
+    def best(self, count: int) -> Ranking:
         """At most `count` for each mention, the likeliest first."""
         (starts, numbers), (scores, none) = self.candidates, self.chances
         kept_starts, kept = _likeliest(starts, scores, count)
         notes = {stage: values[kept] for stage, values in self.notes.items()}
         return Ranking(Ragged(kept_starts, numbers[kept]), self.best_names[kept], Chances(scores[kept], none), notes)
 
-    def noting(self, stage: str, values: Floats, rows: Ints | slice = slice(None)) -> "Ranking":
+    def noting(self, stage: str, values: Floats, rows: Ints | slice = slice(None)) -> Ranking:
         noted = np.full(len(self.best_names), np.nan)
         noted[rows] = values
         return self._replace(notes={**self.notes, stage: noted})

@@ -24,13 +24,13 @@ class Trial:
     taught: Sequence[LabelledDocument] = ()
 
     @classmethod
-    def read_all(cls, folders: Iterable[Path], split: str, limit: int | None, labels: int) -> Iterator["Trial"]:
+    def read_all(cls, folders: Iterable[Path], split: str, limit: int | None, labels: int) -> Iterator[Trial]:
         for folder in folders:
             for world in LabelledWorld.read_all([folder], split):
                 trial = cls(world.sample(limit) if limit else world)
                 yield trial.teaching(LabelledWorld.read(folder, "labelled"), labels) if labels else trial
 
-    def teaching(self, labelled: LabelledWorld, count: int) -> "Trial":
+    def teaching(self, labelled: LabelledWorld, count: int) -> Trial:
         """With about so many labels remembered. None is from a text that is asked about."""
         asked = {document.text for document in self.world.documents}
         if not (others := [document for document in labelled.documents if document.text not in asked]):
@@ -38,7 +38,7 @@ class Trial:
             raise InputError("invalid_world", detail)
         return replace(self, taught=replace(labelled, documents=others).sample(count).documents)
 
-    def removing(self, share: float) -> "Trial":
+    def removing(self, share: float) -> Trial:
         """Without that share of the entities that are asked about, always the same. Their labels then say null."""
         asked = sorted({x.entity_id for d in self.world.documents for x in d.labels if x.entity_id is not None})
         gone = set(random.Random(0).sample(asked, round(share * len(asked))))

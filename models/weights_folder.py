@@ -32,7 +32,7 @@ class Manifest(BaseModel):
     blends: dict[Mode, Blend]
 
     @classmethod
-    def load(cls, folder: Path) -> "Manifest":
+    def load(cls, folder: Path) -> Manifest:
         remedy = "Name a folder that this version's `worldlink train` has finished."
         try:
             manifest = cls.model_validate_json((folder / MANIFEST).read_bytes())

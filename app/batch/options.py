@@ -1,16 +1,14 @@
 """The command's options, checked by the models that check a request's."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from worldlink.index.errors import InputError
 from worldlink.index.formats import Columns
 
-Schema = TypeVar("Schema", bound=BaseModel)
 
-
-def checked_options(schema: type[Schema], **options: Any) -> Schema:
+def checked_options[Schema: BaseModel](schema: type[Schema], **options: Any) -> Schema:
     """Each field of `schema` is named as its option is."""
     try:
         return schema(**{name: value for name, value in options.items() if value is not None})

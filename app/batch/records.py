@@ -34,7 +34,7 @@ class Record:
     """Its text is one mention, and alone decides the answer."""
 
     @classmethod
-    def unreadable(cls, place: str, error: InputError) -> "Record":
+    def unreadable(cls, place: str, error: InputError) -> Record:
         def fail() -> NoReturn:
             raise error
 

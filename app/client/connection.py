@@ -5,20 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx2
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from worldlink.app.errors import Problem, StatusError, quoted
-from worldlink.app.library.arguments import Schema
 from worldlink.app.library.per_process import PerProcess
 from worldlink.index.errors import InputError, UnavailableError
-
-T = TypeVar("T")
 
 PAUSE_SECONDS = 1.0
 CONNECT_SECONDS = 10.0
@@ -37,10 +34,10 @@ class Connection:
         timeouts = httpx2.Timeout(timeout, connect=CONNECT_SECONDS)
         self._http = PerProcess(partial(httpx2.Client, base_url=self._address, headers=headers, timeout=timeouts))
 
-    def fetch(self, schema: type[Schema], method: str, path: str, **request: Any) -> Schema:
+    def fetch[Schema: BaseModel](self, schema: type[Schema], method: str, path: str, **request: Any) -> Schema:
         return self.send(schema.model_validate_json, method, path, **request)
 
-    def send(self, parse: Callable[[bytes], T], method: str, path: str, **request: Any) -> T:
+    def send[T](self, parse: Callable[[bytes], T], method: str, path: str, **request: Any) -> T:
         with self.stream(method, path, **request) as reply:
             try:
                 return parse(reply.read())
@@ -67,7 +64,7 @@ class Connection:
         while True:
             try:
                 reply = http.send(http.build_request(method, path, **request), stream=True)
-            except (httpx2.NetworkError, httpx2.RemoteProtocolError):
+            except httpx2.NetworkError, httpx2.RemoteProtocolError:
                 # A service that has answered before may be restarting. Otherwise the address is likelier to be wrong.
                 if not (repeatable and self._has_answered) or waited + (pause := PAUSE_SECONDS) > self._patience:
                     raise

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import orjson
+from pydantic import BaseModel
 
 from worldlink.app import limits
 from worldlink.app.client.bodies import dictionary_body, json_body
@@ -19,7 +20,6 @@ from worldlink.app.library.arguments import (
     DictionaryLike,
     DocumentLike,
     EntityLike,
-    Schema,
     as_entities,
     several,
 )
@@ -166,7 +166,7 @@ class RemoteWorld(World):
     def delete_model(self, model_id: str) -> None:
         self._delete(f"/models/{segment(model_id)}")
 
-    def _fetch(self, schema: type[Schema], method: str, path: str, **request: Any) -> Schema:
+    def _fetch[Schema: BaseModel](self, schema: type[Schema], method: str, path: str, **request: Any) -> Schema:
         return self._connection.fetch(schema, method, self._path + path, **request)
 
     def _delete(self, path: str) -> None:

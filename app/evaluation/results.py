@@ -25,13 +25,13 @@ class Results:
     """What gives that precision, over all worlds' mentions."""
 
     @classmethod
-    def of_system(cls, trials: Iterable[Trial], evaluate: Callable[[LabelledWorld], list[Outcome]]) -> "Results":
+    def of_system(cls, trials: Iterable[Trial], evaluate: Callable[[LabelledWorld], list[Outcome]]) -> Results:
         return cls(report({name: evaluate(trial.world) for name, trial in _named(trials)}))
 
     @classmethod
     def of_linker(
         cls, trials: Iterable[Trial], linker: Linker, mode: Mode | None, raw_text: bool, precision: float
-    ) -> "Results":
+    ) -> Results:
         answers, figures = {}, {}
         for name, trial in _named(trials):
             answers[name], figures[name] = trial.run(linker, mode, raw_text)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -15,8 +15,6 @@ from worldlink.app.store import jobs, worlds
 from worldlink.app.store.jobs import JobRow
 from worldlink.app.store.worlds import WorldRow
 from worldlink.app.worlds.storage import Storage
-
-T = TypeVar("T")
 
 
 class Attempt:
@@ -41,7 +39,7 @@ class Attempt:
             raise AbandonedError
         self.progress = {"stage": stage, "done": done, "total": total, **figures}
 
-    def counting(self, stage: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
+    def counting[T](self, stage: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
         for done, item in enumerate(items, 1):
             self.report(stage, done, total)
             yield item

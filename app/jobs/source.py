@@ -1,7 +1,7 @@
 """A job's upload, read as entities and documents."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from worldlink.app.jobs.attempt import Attempt
@@ -42,8 +42,7 @@ class Source:
     def documents(self) -> Iterator[list[LabelledDocument]]:
         """In batches, each for one transaction."""
         read = self._attempt.counting("labels", self._reading.documents() if self._reading else ())
-        while batch := list(islice(read, _DOCUMENTS_AT_ONCE)):
-            yield batch
+        return map(list, batched(read, _DOCUMENTS_AT_ONCE, strict=False))
 
     def _open_file(self, remembered: dict[str, Any] | None) -> Reading:
         attempt = self._attempt

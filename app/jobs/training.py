@@ -69,12 +69,12 @@ def _rival(storage: Storage, base: Linker, model_id: str) -> Linker:
     """Adapting again is the remedy for a model that no longer fits the weights, so that must not fail on it."""
     try:
         return Linkers(storage, base).get(model_id)
-    except (InputError, BlobGoneError):
+    except InputError, BlobGoneError:
         return base
 
 
 @again_after_switch
-def _material(storage: Storage, reading: Reading) -> "Material":
+def _material(storage: Storage, reading: Reading) -> Material:
     from worldlink.models.training.adaptation.material import Material
 
     loaded = LoadedWorlds(storage).current(reading.name)

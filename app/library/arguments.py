@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,8 +16,6 @@ from worldlink.index.entity import Entity
 from worldlink.index.errors import InputError
 from worldlink.index.formats import Columns
 from worldlink.models.choices import Mode
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 EntityLike = Entity | Mapping[str, Any] | str
 """A string is a title."""
@@ -46,7 +44,9 @@ class Checked(NamedTuple):
     document: Document
 
 
-def validated(schema: type[Schema], fields: Any, within: Sequence[str | int] = (), **options: Any) -> Schema:
+def validated[Schema: BaseModel](
+    schema: type[Schema], fields: Any, within: Sequence[str | int] = (), **options: Any
+) -> Schema:
     try:
         return schema.model_validate(fields, **options)
     except ValidationError as error:

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-class PerProcess(Generic[T]):
+class PerProcess[T]:
     """Made at once, so that a fault shows early, and made again in any other process that asks for it."""
 
     def __init__(self, make: Callable[[], T]) -> None:

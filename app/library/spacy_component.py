@@ -28,8 +28,8 @@ class EntityLinker(Pipe):
     def __init__(
         self,
         name: str,
-        world: "PerProcess[World]",
-        choices: "Choices",
+        world: PerProcess[World],
+        choices: Choices,
         find: bool | None,
         label: str,
         label_types: dict[str, list[str]],
@@ -69,7 +69,7 @@ class EntityLinker(Pipe):
     def _mention(self, span: Span) -> dict[str, Any]:
         return {"start": span.start_char, "end": span.end_char, "types": self._label_types.get(span.label_)}
 
-    def _add_entities(self, doc: Doc, mentions: Sequence["LinkedMention"]) -> None:
+    def _add_entities(self, doc: Doc, mentions: Sequence[LinkedMention]) -> None:
         """A token is in one entity at most, so those of the pipeline stand."""
         taken = {at for span in doc.ents for at in range(span.start, span.end)}
         added = []
@@ -86,7 +86,7 @@ def _is_linkable(span: Span) -> bool:
     return span.end_char - span.start_char <= limits.MENTION_CHARACTERS and not span.text.isspace()
 
 
-def _record(span: Span, mention: "LinkedMention") -> Span:
+def _record(span: Span, mention: LinkedMention) -> Span:
     span.kb_id_ = mention.entity.id if mention.entity else NIL
     for token in span:
         token.ent_kb_id = span.kb_id
@@ -99,7 +99,7 @@ def _key(span: Span) -> str:
     return f"{NAME}:{span.start_char}:{span.end_char}"
 
 
-def _link_of(span: Span) -> "LinkedMention | None":
+def _link_of(span: Span) -> LinkedMention | None:
     fields = span.doc.user_data.get(_key(span))
     return fields and worldlink.LinkedMention.model_validate(fields)
 

@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, Unpack
 
 from worldlink.app.library.arguments import Checked, Choices, DocumentLike, MentionLike, check, link_options, several
 from worldlink.app.linking.documents import Json
 from worldlink.app.schemas.link import LinkedDocument, LinkedMention, LinkOptions
 from worldlink.index.entity import Entity
-
-T = TypeVar("T")
 
 BATCH_MENTIONS = 256
 CHARACTERS_AS_A_MENTION = 200
@@ -68,7 +66,7 @@ def _as_text(cell: object) -> str:
     return "" if is_missing else str(cell).strip()
 
 
-def batches(items: Iterable[T], document_of: Callable[[T], Checked | None]) -> Iterator[list[T]]:
+def batches[T](items: Iterable[T], document_of: Callable[[T], Checked | None]) -> Iterator[list[T]]:
     """Each is enough work to be efficient, and within the limits of a request."""
     batch: list[T] = []
     work = 0

@@ -28,7 +28,7 @@ def checked_document(sent: LinkRequest | BatchDocument, options: LinkOptions, pl
 
 
 def linked_mentions(
-    sent: DocumentToLink, document: Document, links: Sequence["Link"], unit: OffsetUnit
+    sent: DocumentToLink, document: Document, links: Sequence[Link], unit: OffsetUnit
 ) -> Iterator[Json]:
     """Mentions that were sent keep their offsets. Those that were found get theirs in `unit`."""
     if sent.mentions is None:

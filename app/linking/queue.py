@@ -7,12 +7,10 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from worldlink.app.errors import AbandonedError, StatusError
 from worldlink.models.linker import Observer
 
-T = TypeVar("T")
 # A request keeps its turn at least this long, so a short one waits only once.
 _TURN_SECONDS = 0.01
 
@@ -86,7 +84,7 @@ class LinkQueue:
         # A thread for each request, started on demand: one that gives up its turn keeps its place in its own stack.
         self._threads = ThreadPoolExecutor(capacity, thread_name_prefix="link")
 
-    async def run(self, work: Callable[[Turn], T], client_gone: Callable[[], Awaitable[None]]) -> T:
+    async def run[T](self, work: Callable[[Turn], T], client_gone: Callable[[], Awaitable[None]]) -> T:
         if self.depth >= self._capacity:
             detail = f"{self.depth} requests are being linked or waiting. Retry in a moment, or send fewer at once."
             raise StatusError(429, "queue_full", detail)

@@ -45,7 +45,7 @@ class AdaptedModel(Outcome):
     read_deleted_documents: bool = Field(description="It learned from text that has since been deleted.")
 
     @classmethod
-    def of(cls, row: "ModelRow") -> Self:
+    def of(cls, row: ModelRow) -> Self:
         own = {"id": row.id, "created_at": row.created_at, "read_deleted_documents": row.read_deleted_documents}
         return cls.model_validate(row.outcome | own)
 

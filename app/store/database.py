@@ -100,7 +100,7 @@ def _url(settings: Settings) -> URL:
     remedy = "Set WORLDLINK_DATABASE_URL to postgresql://USER@HOST:PORT/DATABASE or sqlite:///FILE."
     try:
         url = make_url(settings.database_url.get_secret_value())
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         raise InputError("invalid_setting", f"The database's address is not a URL. {remedy}") from None
     if url.get_backend_name() in ("postgresql", "postgres"):
         return url.set(drivername="postgresql+psycopg", password=reveal(settings.database_password))

@@ -6,7 +6,7 @@ Users' strings are stored only inside JSON, and indexed only by digest: PostgreS
 import hashlib
 import uuid
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -25,8 +25,6 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
-
-T = TypeVar("T")
 
 metadata = MetaData(
     naming_convention={
@@ -169,6 +167,6 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+def batches[T](items: Sequence[T]) -> Iterator[Sequence[T]]:
     """Slices that keep one statement well within the database's timeout and its limit on parameters."""
     return (items[start : start + 500] for start in range(0, len(items), 500))

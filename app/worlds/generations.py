@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from filelock import FileLock
 
@@ -29,9 +29,6 @@ Progress = Callable[[int], None]
 
 class _Saves(Protocol):
     def save(self, path: Path) -> None: ...
-
-
-Cached = TypeVar("Cached", bound=_Saves)
 
 
 class Generations:
@@ -100,7 +97,7 @@ class Generations:
     def _embedded_index(self, generation: str, snapshot: Snapshot) -> EmbeddedIndex:
         return self._cached(generation, "index", EmbeddedIndex.open, partial(EmbeddedIndex.build, snapshot))
 
-    def _cached(
+    def _cached[Cached: _Saves](
         self, generation: str, name: str, open_: Callable[[Path], Cached], build: Callable[[], Cached]
     ) -> Cached:
         try:
@@ -115,14 +112,14 @@ class Generations:
             raise BlobGoneError from None
 
 
-def _readable(path: Path, open_: Callable[[Path], Cached]) -> Cached | None:
+def _readable[Cached: _Saves](path: Path, open_: Callable[[Path], Cached]) -> Cached | None:
     """A file that was cut short, as by a partial restore, counts as missing."""
     with suppress(FileNotFoundError, ValueError, TypeError, LookupError):
         return open_(path)
     return None
 
 
-def _search_server(settings: Settings) -> "SearchServer | None":
+def _search_server(settings: Settings) -> SearchServer | None:
     if settings.elasticsearch_url is None:
         return None
     from worldlink.index.elastic import SearchConfig, SearchServer

@@ -62,7 +62,7 @@ def submit_dictionary(
                 world = None if dry_run else worlds.reserve(connection, name)
             kind: Kind = "dry_run" if dry_run else "replace" if replace else "onboard"
             return jobs.submit(connection, kind, world, blob_id, upload.model_dump(mode="json"))
-    except (InputError, StatusError):  # In an outage the hold runs out instead.
+    except InputError, StatusError:  # In an outage the hold runs out instead.
         blobs.remove(database, blob_id)
         raise
 

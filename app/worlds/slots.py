@@ -4,20 +4,17 @@ import threading
 from collections import OrderedDict
 from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass
-class Slot(Generic[T]):
+class Slot[T]:
     """Whoever fills it holds its lock, so that loading one thing keeps no other waiting."""
 
     value: T | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Slots(Generic[T]):
+class Slots[T]:
     def __init__(self, most: int) -> None:
         self._most, self._lock = most, threading.Lock()
         self._slots: OrderedDict[str, Slot[T]] = OrderedDict()

@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from worldlink.app.store.blobs import BlobGoneError
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def again_after_switch(action: Callable[P, T]) -> Callable[P, T]:
+def again_after_switch[**P, T](action: Callable[P, T]) -> Callable[P, T]:
     @wraps(action)
     def retrying(*arguments: P.args, **options: P.kwargs) -> T:
         for _ in range(3):

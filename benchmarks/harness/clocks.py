@@ -4,20 +4,19 @@ import random
 import time
 from collections.abc import Callable, Iterable, Mapping
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 ROUNDS = 3
 
 
-def timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
+def timed[T](work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
     """The result, and the seconds that it took."""
     start = time.perf_counter()
     result = work(*arguments, **options)
     return result, time.perf_counter() - start
 
 
-def in_turns(sides: Mapping[str, Callable[[T], object]], items: Iterable[T]) -> dict[str, list[float]]:
+def in_turns[T](sides: Mapping[str, Callable[[T], object]], items: Iterable[T]) -> dict[str, list[float]]:
     """Each side's seconds for each item. The order is shuffled, since a side warms the caches for the next."""
     seconds: dict[str, list[float]] = {name: [] for name in sides}
     shuffler = random.Random(0)

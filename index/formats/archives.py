@@ -90,7 +90,7 @@ class _Unpacker:
         ]
 
     @contextmanager
-    def _metered(self, name: str, opener: Callable[[], IO[bytes]], counter: "_Counter | None") -> Iterator[IO[bytes]]:
+    def _metered(self, name: str, opener: Callable[[], IO[bytes]], counter: _Counter | None) -> Iterator[IO[bytes]]:
         with _reporting_damage(name):
             stream = opener()
         with stream:

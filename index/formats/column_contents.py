@@ -29,7 +29,7 @@ class Contents:
     """What this column writes for "nothing". One NA is Namibia or sodium; several are missing values."""
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "Contents":
+    def of(cls, cells: Sequence[str]) -> Contents:
         counts = Counter(filter(None, cells))
         total = max(counts.total(), 1)
         return cls(

@@ -57,7 +57,7 @@ class Columns(BaseModel):
         value = getattr(self, role)
         return None if value is None else _as_list(value)
 
-    def with_roles(self, roles: dict[str, list[Column]]) -> "Columns":
+    def with_roles(self, roles: dict[str, list[Column]]) -> Columns:
         """These options with every role settled, so that another file is read in the same way."""
         lists = {role: roles.get(role, []) for role in LIST_ROLES}
         singles = {role: next(iter(roles.get(role, [])), "") for role in SINGLE_ROLES}

@@ -25,7 +25,7 @@ class DelimitedReader(TableReader):
         records = _records(chain([] if declared_separator(first) else [first], lines), self._separator)
         return (Row.of(number, list(map(_unguarded, cells))) for number, cells in enumerate(records, 1))
 
-    def _lines(self) -> Generator[str, None, None]:
+    def _lines(self) -> Generator[str]:
         with closing(self.source.lines(self.encoding)) as lines:
             first = next(lines, "")
             if not _is_header_in_one_cell(first):

@@ -18,7 +18,7 @@ class Row(NamedTuple):
     """Stripped, and without the empty ones at the end: an empty row has none."""
 
     @classmethod
-    def of(cls, number: int, raw_cells: Sequence[str]) -> "Row":
+    def of(cls, number: int, raw_cells: Sequence[str]) -> Row:
         cells = [cell.replace("\0", "").strip().strip("\ufeff\u200b") for cell in raw_cells]
         while cells and not cells[-1]:
             cells.pop()

@@ -34,7 +34,7 @@ class TurtleReader(Reader):
                     terms.append(term)
         return ontology_entities(terms)
 
-    def _wanted(self, resources: "_Resources") -> list[list[str]]:
+    def _wanted(self, resources: _Resources) -> list[list[str]]:
         """A vocabulary declares a few classes for its own use, and an ontology a few individuals: the many count."""
         kinds = defaultdict(list)
         for subject in resources.graph:

@@ -24,7 +24,7 @@ class Value(NamedTuple):
     """None for a resource, whose id `text` then is."""
 
     @classmethod
-    def of_text(cls, text: str, language_tag: str | None) -> "Value":
+    def of_text(cls, text: str, language_tag: str | None) -> Value:
         return cls(text.strip(), (language_tag or "").partition("-")[0].lower())
 
 

@@ -24,7 +24,7 @@ _PAPERWORK = re.compile(r"(?i)(^|/)(readme|licen[cs]e|copying|notice|changelog|c
 
 def read_dictionary(
     path: Path, *, filename: str | None = None, columns: Columns | None = None, remembered: Columns | None = None
-) -> "Reading":
+) -> Reading:
     """Prepares to read a file or a folder. `filename` is its name for the user, where `path` is a temporary one.
 
     `remembered` is the `to_remember` of an earlier reading. It stands in for `columns` if this file has them too.

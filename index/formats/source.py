@@ -23,7 +23,7 @@ def is_file_encoding(name: str) -> bool:
         return "a".encode(name).decode(name) == "a" and not re.search(
             "escape|utf-7|punycode|idna", codecs.lookup(name).name
         )
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
 
 
@@ -34,7 +34,7 @@ class Source:
     open: Callable[[], AbstractContextManager[IO[bytes]]]
 
     @classmethod
-    def of_file(cls, path: Path, name: str) -> "Source":
+    def of_file(cls, path: Path, name: str) -> Source:
         return cls(name, lambda: path.open("rb"))
 
     @property
@@ -83,7 +83,7 @@ class Source:
             except UnicodeError as error:
                 raise self._undecodable(encoding, error) from None
 
-    def lines(self, encoding: str | None = None) -> Generator[str, None, None]:
+    def lines(self, encoding: str | None = None) -> Generator[str]:
         with self.text(encoding) as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), 1):
                 if len(line) == MAX_RECORD_CHARACTERS:

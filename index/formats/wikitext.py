@@ -52,7 +52,7 @@ class PlainText:
         try:
             # Unbalanced bold and italics are common, and make the parser give up on the markup around them.
             self._add(mwparserfromhell.parse(wikitext, skip_style_tags=True))
-        except (RecursionError, ParserError):
+        except RecursionError, ParserError:
             return False
         return True
 

@@ -23,7 +23,7 @@ class AdaptedManifest(BaseModel):
     """What the tuned ranker expects, if the folder has one."""
 
     @classmethod
-    def load(cls, folder: Path) -> "AdaptedManifest":
+    def load(cls, folder: Path) -> AdaptedManifest:
         try:
             return cls.model_validate_json((folder / MANIFEST).read_bytes())
         except (OSError, ValidationError) as error:

@@ -54,7 +54,7 @@ class Pairs(NamedTuple):
     pieces: Ints
     markers: Ints
 
-    def take(self, pairs: Ints) -> "Pairs":
+    def take(self, pairs: Ints) -> Pairs:
         starts, at = spans(self.starts[pairs], self.starts[pairs + 1])
         return Pairs(starts, self.pieces[at], self.markers[at])
 

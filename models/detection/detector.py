@@ -42,7 +42,7 @@ class Detector(NamedTuple):
     judge: Ranker
 
     @classmethod
-    def load(cls, path: Path) -> "Detector | None":
+    def load(cls, path: Path) -> Detector | None:
         """None if there is no such file, or it expects other features."""
         if not path.exists():
             return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,12 +16,10 @@ from worldlink.index.vectors import StaticVectors
 from worldlink.index.wordings import describe
 from worldlink.models.memory import LabelMemory
 
-Owner = TypeVar("Owner")
-Value = TypeVar("Value")
 _NAMES_FOR_THEME = 20_000
 
 
-def _once(work: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
+def _once[Owner, Value](work: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
     """The result lives as long as the argument does."""
     results: WeakKeyDictionary[Owner, Value] = WeakKeyDictionary()
 

@@ -55,7 +55,7 @@ class Spans(NamedTuple):
         """It is a name, a code or a labelled wording, and does not merely resemble one."""
         return _is_known(self.features)
 
-    def take(self, rows: Ints) -> "Spans":
+    def take(self, rows: Ints) -> Spans:
         return Spans(self.firsts[rows], self.ends[rows], self.features[rows])
 
 

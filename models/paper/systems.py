@@ -62,7 +62,7 @@ class System:
         self.design, self.device = design, device
 
     @classmethod
-    def load(cls, name: str, wanted_device: str) -> "System":
+    def load(cls, name: str, wanted_device: str) -> System:
         """A system that needs no training, or the folder of one that had it."""
         device = torch.device(choose_device(wanted_device))
         if name in LEXICAL:

@@ -7,7 +7,6 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -24,8 +23,6 @@ from worldlink.models.training.catalogue import generate_catalogue
 from worldlink.models.training.examples import Examples, join, make_examples, with_features
 from worldlink.models.training.views import VIEWS, View, as_it_is
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 BY_BM25 = "by_bm25"
 """Examples with the paper's candidates, which only calibrate its mode."""
 
@@ -51,7 +48,7 @@ def read_world(folder: Path) -> LabelledWorld:
     return world
 
 
-def in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], name: str) -> list[Result]:
+def in_processes[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task], name: str) -> list[Result]:
     with ProcessPoolExecutor(min(16, cores()), multiprocessing.get_context("spawn")) as pool:
         return list(tqdm(pool.map(work, tasks), desc=name, total=len(tasks), mininterval=2))
 

@@ -36,7 +36,7 @@ class Passages(NamedTuple):
     held_out: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: StaticVectors, separators: Separators, most: int) -> "Passages":
+    def of(cls, texts: Sequence[str], vectors: StaticVectors, separators: Separators, most: int) -> Passages:
         """Up to about `most` word pieces."""
         parts = sorted({t[at : at + _TEXT_CHARACTERS] for t in texts for at in range(0, len(t), _TEXT_CHARACTERS)})
         random.Random(0).shuffle(parts)

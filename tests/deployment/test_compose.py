@@ -52,10 +52,13 @@ def test_only_the_override_asks_for_a_gpu(compose, name):
     assert (own["build"]["args"], own["environment"]["WORLDLINK_DEVICE"]) == ({"TORCH": "cuda"}, "cuda")
 
 
-def test_the_image_is_not_run_as_root_and_has_no_cuda(image):
+def test_the_image_is_not_run_as_root_and_its_packages_agree(image):
     assert image.user == "1000"
-    assert not re.search("nvidia|cuda", run(["pip", "list"], env=image.environment))
     run(["pip", "check"], env=image.environment)
+
+
+def test_only_torch_decides_whether_the_image_has_cuda(checkout):
+    assert not re.search("^(nvidia|cuda|triton|torch)", (checkout / "docker/requirements.txt").read_text(), re.M)
 
 
 @pytest.fixture

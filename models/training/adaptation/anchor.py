@@ -38,7 +38,7 @@ class Anchor:
         self._origins = {p: p.detach().clone() for p in reader.network.parameters() if p.requires_grad}
 
     @classmethod
-    def of(cls, network: FullTransformer, model: Model, world: Material, mentions: int) -> "Anchor | None":
+    def of(cls, network: FullTransformer, model: Model, world: Material, mentions: int) -> Anchor | None:
         if not (examples := make_examples(world.dictionary, made_up_mentions(world, mentions))):
             return None
         return cls(Reader(network, examples, model.separators), examples.chances(model.ranker).candidates)

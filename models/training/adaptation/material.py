@@ -32,7 +32,7 @@ class Material:
     documents: Sequence[LabelledDocument]
 
     @classmethod
-    def of(cls, world: LabelledWorld, vectors: StaticVectors) -> "Material":
+    def of(cls, world: LabelledWorld, vectors: StaticVectors) -> Material:
         texts = [document.text for document in world.documents]
         return cls(Dictionary.of(world.entities, vectors).used_in(texts), world.documents)
 
