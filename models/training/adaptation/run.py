@@ -1,6 +1,7 @@
 """One adaptation: from a world to a folder with a model and its report. Run again, it resumes."""
 
 import shutil
+import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
 from hashlib import blake2b
@@ -19,6 +20,7 @@ from worldlink.models.adaptation.recipe import Recipe
 from worldlink.models.adaptation.report import ENOUGH_LABELS, MAX_DRIFT, Comparison, Point, Report
 from worldlink.models.choices import Mode
 from worldlink.models.cross_encoder.loading import signature
+from worldlink.models.cross_encoder.pairs import Pairs
 from worldlink.models.linker import Linker, World
 from worldlink.models.memory import LabelMemory
 from worldlink.models.modes import MODES
@@ -35,11 +37,11 @@ from worldlink.models.training.adaptation.labels import (
     worded_labels,
 )
 from worldlink.models.training.adaptation.material import Material, first, label_count
-from worldlink.models.training.calibration import calibrate
+from worldlink.models.training.calibration import CONTENDERS, calibrate
 from worldlink.models.training.cross_encoder import Drill, Reader, fine_tune, for_training, save_cross_encoder
 from worldlink.models.training.examples import Examples, Lists, join, make_examples
-from worldlink.models.training.masked_words import MaskedWords, Passages
-from worldlink.models.training.optimising import optimise
+from worldlink.models.training.masked_words import LENGTH, MaskedWords, Passages
+from worldlink.models.training.optimising import mixed_precision, optimise
 from worldlink.models.training.ranker import train_ranker
 from worldlink.models.weights_folder import CROSS_ENCODER, MEMORY
 
@@ -49,6 +51,7 @@ HEAD_RATE, CHAIN_RATE, RANKER_RATE, READER_RATE = 3e-3, 6e-5, 1.5e-3, 6e-5
 HEAD_PASSES, CHAIN_PASSES, RANKER_PASSES, READER_PASSES = 2, 2, 12, 2
 ANCHOR_WEIGHT = 2.0
 _MOST_LABELS, _MOST_HELD_OUT, _MOST_MADE_UP = 12_000, 1000, 2000
+_THOROUGH_PACE, _TRIAL_PAIRS = 0.4, 16
 
 
 class Adaptation:
@@ -94,6 +97,8 @@ class Adaptation:
         clock.shares = HEAD_SHARE + CHAIN_SHARE + tunes * RANKER_SHARE + (tunes or self.is_paper) * READER_SHARE
 
         made_up = self._afford(0.5 if tunes else 2, _MOST_MADE_UP)
+        to_calibrate = 2 * label_count(calibrating) + CONTENDERS * self._afford(_THOROUGH_PACE, _MOST_HELD_OUT)
+        clock.reserve += self._seconds_a_pair() * (2 * made_up + (tunes or self.is_paper) * to_calibrate)
         anchor = None if self.is_paper else Anchor.of(self.network, self.model, self.world, made_up)
         masked_words = self._pretrain(anchor)
         if self.is_paper:
@@ -193,7 +198,7 @@ class Adaptation:
     def _calibrate(self, examples: Examples, ranker: Ranker) -> None:
         """`thorough` reads many more candidates of each mention, so it gets fewer mentions."""
         reader, chances = Reader(self.network, examples, self.model.separators), examples.chances(ranker)
-        counts: dict[Mode, int] = {"balanced": examples.size, "thorough": self._afford(0.4, examples.size)}
+        counts: dict[Mode, int] = {"balanced": examples.size, "thorough": self._afford(_THOROUGH_PACE, examples.size)}
         for mode, count in counts.items():
             mentions = np.arange(count)
             self.blends[mode] = calibrate(reader, chances, mentions, MODES[mode], self.blends[mode])
@@ -210,6 +215,14 @@ class Adaptation:
             blends=self.blends,
             memory_features=MEMORY_FEATURES if self.ranker else None,
         ).save(self.out)
+
+    @torch.no_grad()
+    def _seconds_a_pair(self) -> float:
+        """Measuring the drift and calibrating read pairs, which on a slow core takes a fifth of any budget."""
+        size = _TRIAL_PAIRS * LENGTH
+        pairs = Pairs(np.arange(0, size + 1, LENGTH), np.zeros(size, np.int32), np.zeros(size, np.int8))
+        with mixed_precision(self.device):
+            return min(timeit.repeat(lambda: self.network(pairs).cpu(), repeat=2, number=1)) / _TRIAL_PAIRS
 
     def _afford(self, each_second: float, most: int) -> int:
         """How many of something to prepare, so that preparing takes a small part of any budget."""
