@@ -33,7 +33,7 @@ def plot(results: Mapping[Row, Result], path: Path) -> None:
     from matplotlib.figure import Figure
 
     worlds = list(_baseline(results).outcomes)
-    figure = Figure(figsize=(1 + 2.4 * len(worlds), 3.6), dpi=110, layout="constrained")
+    figure = Figure(figsize=(max(7, 1 + 2.4 * len(worlds)), 4), dpi=110, layout="constrained")
     for world, axes in zip(worlds, figure.subplots(1, len(worlds), squeeze=False)[0], strict=True):
         axes.set_title(world)
         for row, result in results.items():
@@ -41,7 +41,7 @@ def plot(results: Mapping[Row, Result], path: Path) -> None:
                 accuracy, margin = _mean([_rights(result.outcomes[world])])
                 shape = "o" if row.system == "full" else "s"
                 axes.errorbar(result.masked_words[world], accuracy, margin, fmt=shape, label=row.name)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     figure.supxlabel("Masked-word accuracy on the world's text, %")
     figure.supylabel("Normalized accuracy, %")
     figure.savefig(path)
