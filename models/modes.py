@@ -41,7 +41,7 @@ class Stages:
 
 MODES: dict[Mode, Stages] = {
     "fast": Stages(find_hybrid, ranked=True, budget=None),
-    "balanced": Stages(find_hybrid, ranked=True, budget=Budget(SHORT, most=5, least_odds=0.12, fewest=2)),
+    "balanced": Stages(find_hybrid, ranked=True, budget=Budget(SHORT, most=5, least_odds=0.28, fewest=2)),
     "thorough": Stages(find_hybrid, ranked=True, budget=Budget(SHORT)),
     "paper": Stages(find_bm25, ranked=False, budget=Budget(LONG)),
 }
